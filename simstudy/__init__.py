@@ -1,0 +1,42 @@
+"""Monte Carlo studies of shrinkage and high-dimensional regression.
+
+Names load on first use, so that the command line and the workers import only what they need.
+"""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+_EXPORTS = {
+    "api": ["run", "draw", "replay"],
+    "engine.results": ["load", "Results"],
+    "core.errors": ["SimstudyError", "InputError", "FitError", "RunError"],
+    "core.fits": ["Fit"],
+    "estimators.least_squares": ["OLS", "OracleOLS", "Ridgeless"],
+    "estimators.ridge": ["Ridge"],
+    "estimators.lasso": ["Lasso", "PostLasso"],
+    "estimators.elastic_net": ["ElasticNet"],
+    "estimators.selection": ["BestSubset", "Stepwise"],
+    "estimators.stein": ["Unshrunk", "Shrinkage", "OracleShrinkage", "SteinRule", "Pretest"],
+    "dgp.normal_means": ["NormalMeans"],
+    "dgp.regression": ["Regression"],
+    "dgp.x": ["Independent", "AR1", "Equicorrelated", "Orthonormal", "GivenCovariance"],
+    "dgp.data_file": ["DataFile"],
+    "dgp.beta": ["Sparse", "PolynomialDecay", "GeometricDecay", "Dense", "GivenBeta"],
+    "dgp.noise": ["Normal", "StudentT", "Skewed", "Heteroskedastic", "Clustered"],
+    "theory.norms": ["norm"],
+    "theory.penalty_scales": ["from_glmnet", "to_glmnet", "from_sklearn", "to_sklearn"],
+}
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'simstudy' has no attribute {name!r}")
+    return getattr(import_module(f"simstudy.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

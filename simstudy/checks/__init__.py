@@ -1,0 +1,1 @@
+"""Numerical checks of the theorems, one file a theorem."""

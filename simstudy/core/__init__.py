@@ -1,0 +1,1 @@
+"""What the layers pass each other: options, draws, fits and errors."""

@@ -1,0 +1,91 @@
+"""Frozen dataclasses whose fields are checked against their annotations."""
+
+import reprlib
+from dataclasses import dataclass, fields
+from functools import cache
+from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
+
+from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic_core import CoreSchema, PydanticCustomError, core_schema
+
+from simstudy.core.errors import OptionError, suggest
+
+
+def _refuse_booleans(value: object) -> object:
+    if isinstance(value, bool):
+        raise PydanticCustomError("number_type", "Input should be a number")
+    return value
+
+
+Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_refuse_booleans)]
+NonNegative = Annotated[Number, Field(ge=0)]
+Positive = Annotated[Number, Field(gt=0)]
+Share = Annotated[Number, Field(ge=0, le=1)]
+Whole = Annotated[int, Field(ge=0), BeforeValidator(_refuse_booleans)]
+Count = Annotated[Whole, Field(ge=1)]
+Numbers = Annotated[tuple[Number, ...], Field(min_length=1)]
+NonNegatives = Annotated[tuple[NonNegative, ...], Field(min_length=1)]
+Table = Annotated[tuple[Numbers, ...], Field(min_length=1)]
+Labels = tuple[int, ...] | tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Options:
+    """The base of every estimator, DGP and setting: its fields are its options."""
+
+    def __post_init__(self) -> None:
+        for name, hint, adapter in _validators(type(self)):  # type: ignore[arg-type]
+            value = getattr(self, name)
+            value = value.tolist() if hasattr(value, "tolist") else value
+            try:
+                object.__setattr__(self, name, adapter.validate_python(value))
+            except ValidationError as error:
+                raise OptionError(name, _explain(error, value, hint)) from None
+        self.check()
+
+    def check(self) -> None:
+        """Raise an OptionError if the options do not go together."""
+
+    def refuse_unused(self, reason: str, *names: str) -> None:
+        """Refuse any of these options that was set, since it would have no effect."""
+        for field in fields(self):
+            if field.name in names and getattr(self, field.name) != field.default:
+                raise OptionError(field.name, f"has no effect {reason}: leave it out.")
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: object) -> CoreSchema:
+        return core_schema.is_instance_schema(cls)
+
+
+@cache
+def _validators(cls: type[Options]) -> list[tuple[str, Any, TypeAdapter[Any]]]:
+    hints = get_type_hints(cls, include_extras=True)
+    return [(f.name, hints[f.name], _adapter(hints[f.name])) for f in fields(cls) if f.init]
+
+
+@cache
+def _adapter(hint: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(hint, config=ConfigDict(arbitrary_types_allowed=True))
+
+
+def _explain(error: ValidationError, value: object, hint: Any) -> str:
+    # Of a union's complaints, those about a limit say more than those about a type.
+    problems = error.errors()
+    limits = [p for p in problems if p["type"].startswith(("greater", "less", "finite", "too_"))]
+    entries = [p for p in limits if p["loc"] and isinstance(p["loc"][-1], int)]
+    wanted = dict.fromkeys(
+        p["msg"].partition(" should ")[2].split(", unable")[0].split(" after ")[0] or p["msg"]
+        for p in entries or limits or problems
+    )
+    should = " or ".join(wanted).replace(" or be ", " or ").replace("tuple", "list")
+    text = f"is {reprlib.repr(value)}, but {'each entry' if entries else 'it'} should {should}."
+    words = _literal_words(hint)
+    if words and isinstance(value, str):
+        return f"{text} {suggest(value, words).partition('The choices')[0]}".strip()
+    return text
+
+
+def _literal_words(hint: Any) -> list[str]:
+    if get_origin(hint) is Literal:
+        return list(get_args(hint))
+    return [word for part in get_args(hint) for word in _literal_words(part)]

@@ -1,0 +1,24 @@
+"""Random streams, each named by what it is for and by the sizes that it needs."""
+
+from enum import IntEnum
+
+import numpy as np
+
+
+class Stream(IntEnum):
+    """These numbers are part of every result: never change or reuse one."""
+
+    X = 1
+    BETA = 2
+    NOISE = 3
+    FOLDS = 4
+    SCALE = 5
+    USER_DGP = 6
+    USER_CODE = 7
+
+    def generator(
+        self, seed: int, block: int = 0, rows: int = 0, columns: int = 0
+    ) -> np.random.Generator:
+        # A key of fixed length, in 32-bit words, so that no two keys can run together.
+        key = (int(self), rows, columns, *divmod(block, 2**32))
+        return np.random.Generator(np.random.PCG64(np.random.SeedSequence(seed, spawn_key=key)))

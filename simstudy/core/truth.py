@@ -1,0 +1,108 @@
+"""What a DGP knows and an estimator does not: the truth, and what theory says of the errors."""
+
+import math
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from simstudy.core.arrays import Indices, Matrix, Vector, squared_norms
+from simstudy.core.draws import Data, Regressors
+from simstudy.core.weights import Weight
+
+
+@dataclass(frozen=True, eq=False)
+class NoiseCovariance:
+    """Ω: standard deviations, with a common correlation inside each cluster."""
+
+    sd: Vector  # (n,)
+    clusters: Indices | None = None
+    correlation: float = 0.0
+
+    def root(self, rows: Matrix) -> Matrix:
+        """A matrix M with MM' = rows · Ω · rows'."""
+        scaled: Matrix = rows * self.sd
+        if self.clusters is None:
+            return scaled
+        common = cluster_sums(scaled, self.clusters)
+        return np.hstack(
+            [math.sqrt(1 - self.correlation) * scaled, math.sqrt(self.correlation) * common]
+        )
+
+
+def cluster_sums(rows: Matrix, clusters: Indices) -> Matrix:
+    sums = np.zeros((clusters.max() + 1, len(rows)))
+    np.add.at(sums, clusters, rows.T)
+    return sums.T
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Truth:
+    coef: Vector
+    weight: Weight  # the W of wmse, unless the study sets another
+    noise_moments: float = math.inf  # the noise has moments of every order below this
+
+    @property
+    def p(self) -> int:
+        return len(self.coef)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MeansTruth(Truth):
+    """θ̂ ~ (coef, covariance); `weight` is the inverse of the covariance."""
+
+    covariance: Weight
+    normal: bool = True
+    scale_df: int | None = None
+
+    @property
+    def noncentrality(self) -> float:
+        return self.weight.form(self.coef)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RegressionTruth(Truth):
+    """y = X·coef + e; `weight` is the covariance of a row of X."""
+
+    n: int
+    sigma: float | None = None  # None where a user's DGP does not say
+    clusters: Indices | None = None
+    fixed: Regressors | None = None
+    fixed_noise: NoiseCovariance | None = None  # given the fixed X
+    gaussian_x: bool = False  # independent normal rows with mean zero, drawn anew each time
+    spherical_noise: bool = False  # Ω = σ²I, whatever X is
+
+
+@dataclass(frozen=True, eq=False)
+class Draws:
+    """A block of replications."""
+
+    data: Data
+    truth: Truth
+
+
+class Tail(IntEnum):
+    """How many of its first two moments the squared error has."""
+
+    NO_MEAN = 0
+    NO_VARIANCE = 1
+    LIGHT = 2
+
+    @classmethod
+    def of(cls, error_moments: float) -> "Tail":
+        """For an error that has moments of every order below this one, and no others."""
+        return cls(int(error_moments > 2) + int(error_moments > 4))
+
+
+@dataclass(frozen=True, eq=False)
+class ExactError:
+    """The first two moments of an estimator's error."""
+
+    bias: Vector
+    variances: Vector  # of each coefficient
+    weighted_variance: float  # tr(W · Var)
+
+    @classmethod
+    def from_root(cls, bias: Vector, root: Matrix, weight: Weight) -> "ExactError":
+        """For a variance of root · root'."""
+        return cls(bias, squared_norms(root), float(squared_norms(weight.root(root.T)).sum()))

@@ -1,0 +1,1 @@
+"""Estimators, one file a family, and the rules that tune them."""

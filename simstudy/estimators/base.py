@@ -1,0 +1,89 @@
+"""What every estimator is: frozen options and one method that fits a block of replications."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+from simstudy.core.arrays import as_codes, as_matrix, as_vector, column_names
+from simstudy.core.draws import Data, Regressors, Sample
+from simstudy.core.errors import InputError
+from simstudy.core.fits import Fit, Fits
+from simstudy.core.options import Options
+from simstudy.core.truth import ExactError, RegressionTruth, Tail, Truth
+from simstudy.core.weights import Weight
+
+
+@dataclass(frozen=True)
+class Estimator(Options, ABC):
+    @abstractmethod
+    def fit_block(self, data: Any) -> Fits:
+        """Fit a `Sample` or `Estimates`. Unless `takes_blocks`, it holds one replication."""
+
+    def takes_blocks(self, truth: Truth) -> bool:
+        return False
+
+    def obstacle(self, n: int, p: int) -> str | None:
+        """Why this cannot be fitted to n rows and p columns, if it cannot."""
+        return None
+
+    def skip_reason(self, truth: Truth) -> str | None:
+        """Why this does not apply to a scenario, if it does not."""
+        if isinstance(truth, RegressionTruth):
+            return self.obstacle(truth.n, truth.p)
+        return "it needs regression data"
+
+    def told(self, truth: Truth) -> "Estimator":
+        """The estimator that runs. Only an oracle makes use of the truth."""
+        return self
+
+    def exact(self, truth: Truth, weight: Weight) -> ExactError | None:
+        """The moments of the error, where theory gives them."""
+        return None
+
+    def tail(self, truth: Truth) -> Tail:
+        return Tail.of(truth.noise_moments)
+
+    def fit(self, X: Any, y: Any, *, clusters: Any = None, seed: int = 0) -> Fit:
+        """Fit X (n, p) and y (n,): arrays, lists or DataFrames. `seed` draws the folds."""
+        fits = self.fit_block(self.sample(X, y, clusters, seed))
+        return Fit(
+            fits.coef[0],
+            0.0 if fits.intercept is None else float(fits.intercept[0]),
+            fits.penalty,
+            fits.ridge_weight,
+            column_names(X),
+            fits.curve,
+            fits.inference,
+        )
+
+    def sample(self, X: Any, y: Any, clusters: Any = None, seed: int = 0) -> Sample:
+        """Users' data, checked, as a block of one."""
+        rows = as_matrix(X, "X")
+        n, p = rows.shape
+        response = as_vector(y, "y", n)
+        if hasattr(X, "iloc") and hasattr(y, "iloc") and _reordered(X.index, y.index):
+            raise InputError("X and y hold the same rows in different orders: use y.loc[X.index].")
+        codes = None if clusters is None else as_codes(clusters, "clusters", n)
+        if codes is not None and not codes.any():
+            raise InputError("clusters has a single label, but two or more are needed.")
+        if reason := self.obstacle(n, p):
+            raise InputError(f"{type(self).__name__} does not apply here: {reason}.")
+        return Sample(Regressors(rows, codes), response[None], seed)
+
+
+@dataclass(frozen=True)
+class Oracle(Estimator):
+    """An infeasible benchmark, which becomes an ordinary estimator when told the truth."""
+
+    @abstractmethod
+    def told(self, truth: Truth) -> Estimator: ...
+
+    def fit_block(self, data: Data) -> Fits:
+        raise InputError(f"{type(self).__name__} needs the truth, so it runs in studies only.")
+
+    def takes_blocks(self, truth: Truth) -> bool:
+        return True
+
+
+def _reordered(first: Any, second: Any) -> bool:
+    return not first.equals(second) and set(first) == set(second)

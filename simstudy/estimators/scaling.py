@@ -1,0 +1,80 @@
+"""The columns as they are fitted, and the way back to the data's units."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from simstudy.core.arrays import Indices, Matrix, Vector, read_only
+from simstudy.core.draws import Regressors, Sample
+from simstudy.core.fits import Fits, Path
+from simstudy.solvers.columns import standardise
+from simstudy.solvers.spectrum import Spectrum
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """Z = (X − mean) / scale, on all of X's columns or on those `chosen`."""
+
+    spectrum: Spectrum
+    mean: Vector  # (p,)
+    scale: Vector  # (p,)
+    chosen: Indices | None = None
+
+    @property
+    def Z(self) -> Matrix:
+        return self.spectrum.Z
+
+    def only(self, chosen: Indices) -> "Columns":
+        spectrum = Spectrum(self.Z[:, chosen], self.spectrum.centred)
+        return Columns(spectrum, self.mean, self.scale, chosen)
+
+    def in_data_units(self, coef: Matrix) -> Matrix:
+        """Rows of coefficients on Z as rows of coefficients on X."""
+        if self.chosen is not None:
+            coef, chosen_coef = np.zeros((len(coef), len(self.scale))), coef
+            coef[:, self.chosen] = chosen_coef
+        unscaled: Matrix = coef / self.scale
+        return unscaled
+
+
+@dataclass(frozen=True, eq=False)
+class Scaled:
+    """A sample as it is fitted: Y is centred when there is an intercept."""
+
+    columns: Columns
+    Y: Matrix
+    mean_y: Vector
+    clusters: Indices | None
+
+    @property
+    def y(self) -> Vector:
+        return self.Y[0]  # type: ignore[no-any-return]
+
+    def fits(self, coef: Matrix, **details: Any) -> Fits:
+        coef = self.columns.in_data_units(coef)
+        return Fits(coef, self.mean_y - coef @ self.columns.mean, **details)
+
+    def path(self, penalties: Vector, coef: Matrix, tau: Vector) -> Path:
+        coef = self.columns.in_data_units(coef)
+        return Path(penalties, coef, self.mean_y - coef @ self.columns.mean, tau)
+
+
+def scaled_columns(regressors: Regressors, intercept: bool, standardize: bool) -> Columns:
+    def compute() -> Columns:
+        Z, mean, scale = standardise(regressors.X, intercept, standardize)
+        return Columns(Spectrum(Z, intercept), mean, scale)
+
+    return regressors.shared(("columns", intercept, standardize), compute)
+
+
+def scaled(sample: Sample, intercept: bool, standardize: bool) -> Scaled:
+    def centre() -> tuple[Matrix, Vector]:
+        if len(sample) > 1:
+            mean = sample.Y.mean(axis=1) * intercept
+            return sample.Y - mean[:, None], mean
+        column, mean, _ = standardise(read_only(sample.y.reshape(-1, 1)), intercept, False)
+        return column.reshape(1, -1), mean
+
+    columns = scaled_columns(sample.regressors, intercept, standardize)
+    return Scaled(columns, *sample.shared(("y", intercept), centre), sample.regressors.clusters)

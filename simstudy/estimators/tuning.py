@@ -1,0 +1,154 @@
+"""The rules that pick a penalty on a path. Ridge, the Lasso and the elastic net share them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Protocol
+
+import numpy as np
+from pydantic import Field
+
+from simstudy.core.arrays import Indices, Matrix, Vector, as_codes, as_vector
+from simstudy.core.draws import Sample
+from simstudy.core.errors import InputError, OptionError
+from simstudy.core.fits import Curve
+from simstudy.core.options import Count, Labels, NonNegatives
+from simstudy.core.streams import Stream
+from simstudy.estimators.base import Estimator
+from simstudy.estimators.least_squares import Ridgeless
+from simstudy.estimators.scaling import Scaled, scaled
+from simstudy.solvers.folds import rows_by_label
+
+Criterion = Callable[[Vector], Curve]
+K_FOLD = ("cv", "1se")
+
+
+class PenaltyPath(Protocol):
+    def default_grid(self) -> Vector: ...
+    def coefficients(self, penalties: Vector) -> Matrix: ...
+    def fold_errors(self, penalties: Vector, folds: Sequence[Indices]) -> Matrix: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Penalised(Estimator):
+    """The options that every penalised regression has."""
+
+    folds: Annotated[Count, Field(ge=2)] | Labels = 10  # how many, or each row's fold
+    grid: NonNegatives | None = None  # the penalties to choose from, used as given
+    intercept: bool = True
+    standardize: bool = True
+
+    @property
+    def unpenalised(self) -> Ridgeless:
+        return Ridgeless(intercept=self.intercept, standardize=self.standardize)
+
+    def scaled(self, sample: Sample) -> Scaled:
+        return scaled(sample, self.intercept, self.standardize)
+
+    def check_rule(self, rule: object) -> None:
+        """Refuse the options that this way of choosing the penalty would ignore."""
+        if rule not in K_FOLD:
+            self.refuse_unused("without K-fold cross-validation", "folds")
+        if rule not in (*K_FOLD, "loo", "mallows"):
+            self.refuse_unused("unless the penalty is searched for", "grid")
+
+    def obstacle(self, n: int, p: int) -> str | None:
+        if not isinstance(self.folds, int):
+            if len(self.folds) != n:
+                raise OptionError("folds", f"has {len(self.folds)} labels, but n = {n}.")
+            if len(set(self.folds)) < 2:
+                raise OptionError("folds", "has a single label, but two or more are needed.")
+        return "it needs two rows or more" if n < 2 else None
+
+    def held_out_rows(self, sample: Sample) -> list[Indices]:
+        return sample.shared(("folds", self.folds), lambda: _folds(sample, self.folds))
+
+    def search(self, criterion: Criterion, default: Callable[[], Curve]) -> Curve:
+        return default() if self.grid is None else criterion(falling(self.grid))
+
+
+def rule_of(penalty: object, tau: float | None, default: str) -> Any:
+    """How the penalty is set: a number, the name of a rule, or "tau" for the constrained form."""
+    if tau is None:
+        return default if penalty is None else penalty
+    if penalty is not None:
+        raise OptionError("tau", "replaces the penalty: set penalty to null (None) to use it.")
+    return "tau"
+
+
+def falling(penalties: Any) -> Vector:
+    values = as_vector(penalties, "penalties")
+    if (values < 0).any():
+        raise InputError("penalties holds a negative value, but each should be 0 or more.")
+    return np.unique(values)[::-1].copy()
+
+
+def k_fold(path: PenaltyPath, folds: Sequence[Indices]) -> Criterion:
+    """The mean squared error over all held-out rows, with its standard error across folds."""
+    sizes = np.array([len(rows) for rows in folds], dtype=float)
+    n = sizes.sum()
+
+    def criterion(penalties: Vector) -> Curve:
+        errors = path.fold_errors(penalties, folds)
+        mean = errors.sum(axis=0) / n
+        spread = sizes @ (errors / sizes[:, None] - mean) ** 2
+        return Curve(penalties, mean, np.sqrt(spread / (n * (len(folds) - 1))))
+
+    return criterion
+
+
+def continued_downwards(criterion: Criterion, grid: Vector) -> Curve:
+    """The curve on a log-spaced grid, which goes on at its own spacing while its end is best."""
+    curve = criterion(grid)
+    while curve.best == len(curve.values) - 1 and curve.penalties[-1] > 2e-12 * grid[0]:
+        curve = _joined(curve, criterion(curve.penalties[-1] / grid[0] * grid[1:]))
+    return curve
+
+
+def refined(criterion: Criterion, grid: Vector) -> Curve:
+    """The curve of a smooth criterion, with points added until its minimum is pinned down."""
+    curve = criterion(grid)
+    for points in (16, 8, 0):
+        best = curve.best
+        if best in (0, len(curve.values) - 1):
+            break
+        high, middle, low = np.log(curve.penalties[best - 1 : best + 2])
+        if points:
+            added = high + (low - high) * np.arange(1, points + 1) / (points + 1)
+        else:  # the vertex of the parabola through the best three
+            before, _, after = curve.values[best - 1 : best + 2] - curve.values[best]
+            up, down = high - middle, middle - low
+            shift = (up**2 * after - down**2 * before) / (2 * (up * after + down * before))
+            added = np.array([middle + shift])
+        curve = _joined(curve, criterion(np.exp(added)))
+    return curve
+
+
+def chosen_penalty(curve: Curve, rule: object) -> float:
+    """The minimum; or for "1se", the largest penalty within one standard error of it."""
+    index = curve.best
+    if rule == "1se" and curve.se is not None:
+        index = int(np.argmax(curve.values <= curve.values[index] + curve.se[index]))
+    return float(curve.penalties[index])
+
+
+def _joined(first: Curve, second: Curve) -> Curve:
+    penalties = np.concatenate([first.penalties, second.penalties])
+    order = np.argsort(-penalties)
+    values = np.concatenate([first.values, second.values])[order]
+    if first.se is None or second.se is None:
+        return Curve(penalties[order], values)
+    return Curve(penalties[order], values, np.concatenate([first.se, second.se])[order])
+
+
+def _folds(sample: Sample, folds: int | Labels) -> list[Indices]:
+    """Clusters stay whole. With fewer rows or clusters than folds, each is its own fold."""
+    n, clusters = len(sample.X), sample.regressors.clusters
+    if not isinstance(folds, int):
+        codes = as_codes(folds, "folds", n)
+        if clusters is not None and len(set(zip(clusters, codes, strict=True))) > max(clusters) + 1:
+            raise OptionError("folds", "splits a cluster: give all of its rows the same fold.")
+        return rows_by_label(codes)
+    units = n if clusters is None else int(clusters.max()) + 1
+    codes = Stream.FOLDS.generator(sample.seed, sample.first, units).permutation(units) % folds
+    codes = codes.astype(np.min_scalar_type(min(folds, units)))  # small codes sort in linear time
+    return rows_by_label(codes if clusters is None else codes[clusters])

@@ -1,0 +1,1 @@
+"""Losses, and the Monte Carlo errors of their summaries."""

@@ -1,0 +1,1 @@
+"""Tables, plots, figures and the HTML report."""

@@ -1,0 +1,25 @@
+"""The one way that kernels are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Kernel = TypeVar("Kernel", bound=Callable[..., Any])
+
+# Sums may be reordered and fused, so that they vectorise; infinities and NaN keep their meaning.
+_SETTINGS = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy", "nogil": True}
+
+
+def compiled(function: Kernel) -> Kernel:
+    """A kernel that Python calls. Its cache goes stale unless all that it calls is in its file."""
+    try:
+        return cast(Kernel, numba.njit(cache=True, **_SETTINGS)(function))
+    except RuntimeError:  # no folder can be written to, so each process compiles for itself
+        return cast(Kernel, numba.njit(**_SETTINGS)(function))
+
+
+def inner(function: Kernel) -> Kernel:
+    """A kernel that only kernels call. It cannot allocate, so it need not count references."""
+    bare = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(Kernel, numba.njit(**bare, **_SETTINGS)(function))

@@ -1,0 +1,106 @@
+"""Ridge regression of one response, as a function of the penalty."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from simstudy.core.arrays import Indices, Matrix, Vector, squared_norms
+from simstudy.solvers.folds import split
+from simstudy.solvers.smoother import Span, residual_shares
+from simstudy.solvers.spectrum import Spectrum
+
+
+class RidgePath:
+    """Minimises ‖y − Zβ‖² + penalty·‖β‖², where y is centred if Z is."""
+
+    def __init__(self, spectrum: Spectrum, y: Vector, clusters: Indices | None = None) -> None:
+        self.spectrum, self.y, self.clusters = spectrum, y, clusters
+        self._folds: dict[bytes, tuple[Vector, Matrix, Vector]] = {}
+
+    @cached_property
+    def span(self) -> Span:
+        return Span(self.spectrum.U, self.spectrum.centred, self.clusters)
+
+    def default_grid(self) -> Vector:
+        """Dense where the spectrum makes the fit change, then out to where it no longer does."""
+        squares = self.spectrum.d**2 if len(self.spectrum.d) else np.ones(1)
+        high, low = np.log10(squares.max()) + 2, np.log10(squares.min()) - 2
+        body = np.linspace(high, low, max(80, int(6 * (high - low))))
+        return 10 ** np.concatenate([high + _TAIL[7::-1], body, low - _TAIL])
+
+    def coefficients(self, penalties: Vector) -> Matrix:
+        return self.spectrum.along_path(self.y, penalties)
+
+    def df(self, penalties: Vector) -> Vector:
+        """Effective degrees of freedom, the intercept included."""
+        fitted: Vector = (1 - residual_shares(self.spectrum.d, penalties)).sum(axis=1)
+        return fitted + self.spectrum.centred
+
+    def leave_one_out(self, penalties: Vector) -> Vector:
+        """The sum of squared prediction errors."""
+        shares, total = residual_shares(self.spectrum.d, penalties), np.zeros(len(penalties))
+        for _, errors in self.span.left_out_errors(self.y[None], shares):
+            total += squared_norms(errors.T)
+        return total
+
+    def mallows(self, penalties: Vector) -> Vector:
+        """SSR + 2σ̂²·df, with σ̂² from least squares."""
+        inside, outside = self.span.parts(self.y[None])
+        least = squared_norms(outside)[0]
+        variance = least / (len(self.y) - len(self.spectrum.d) - self.spectrum.centred)
+        ssr = least + squared_norms(inside * residual_shares(self.spectrum.d, penalties))
+        criterion: Vector = ssr + 2 * variance * self.df(penalties)
+        return criterion
+
+    def fold_errors(self, penalties: Vector, folds: Sequence[Indices]) -> Matrix:
+        """(folds, penalties): summed squared errors on the rows that each fold holds out."""
+        table = np.zeros((len(folds), len(penalties)))
+        for total, rows in zip(table, folds, strict=True):
+            d, terms, y = self._fold(rows)
+            gains = d / (d**2 + penalties[:, None] * (1 - len(rows) / len(self.y)))
+            for start in range(0, len(y), 2048):
+                some = slice(start, start + 2048)
+                total += squared_norms(y[some] - gains @ terms[some].T)
+        return table
+
+    def tau(self, penalties: Vector) -> Vector:
+        """‖β̂‖²."""
+        d = self.spectrum.d
+        return squared_norms(self._inside * d / (d**2 + penalties[:, None]))
+
+    def penalty_for(self, tau: float) -> float:
+        """The penalty whose fit has ‖β̂‖² = tau, or zero if least squares already obeys that."""
+        if tau >= self.tau(np.zeros(1))[0]:
+            return 0.0
+        if tau == 0:
+            return np.inf
+        # 1/‖β̂‖ is concave in the penalty, so Newton's method climbs to the root from below.
+        d, penalty, step = self.spectrum.d, 0.0, np.inf
+        while step > 1e-15 * penalty:
+            terms = (self._inside * d / (d**2 + penalty)) ** 2
+            size = terms.sum()
+            step = size / (terms / (d**2 + penalty)).sum() * (np.sqrt(size / tau) - 1)
+            penalty += step
+        return float(penalty)
+
+    @cached_property
+    def _inside(self) -> Vector:
+        return self.y @ self.spectrum.U
+
+    @cached_property
+    def _narrow(self) -> Matrix:
+        """Z, turned so as to have no more columns than rows. Ridge's predictions are the same."""
+        spectrum = self.spectrum
+        return spectrum.U * spectrum.d if spectrum.wide else spectrum.Z
+
+    def _fold(self, rows: Indices) -> tuple[Vector, Matrix, Vector]:
+        if (key := rows.tobytes()) not in self._folds:
+            Z, y, held_Z, held_y = split(self._narrow, self.y, rows, self.spectrum.centred)
+            training = Spectrum(Z, self.spectrum.centred)
+            terms = (held_Z @ training.V) * (y @ training.U)
+            self._folds[key] = training.d, terms, held_y
+        return self._folds[key]
+
+
+_TAIL = np.array([0.25, 0.5, 1, 1.5, 2, 2.5, 3, 4, 6, 8, 10, 12])  # decades beyond the body

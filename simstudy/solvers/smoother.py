@@ -1,0 +1,137 @@
+"""Fits that are linear in y: their operator, residuals and leave-one-out errors."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from simstudy.core.arrays import Indices, Matrix, Vector, squared_norms
+from simstudy.solvers.folds import rows_by_label
+from simstudy.solvers.spectrum import Spectrum
+
+ROUND_OFF = 1e-12  # a leverage this close to one is one
+
+
+@dataclass(frozen=True, eq=False)
+class Span:
+    """Orthonormal directions U, in each of which a fit leaves a share of y as residual.
+
+    Residuals and 1 − leverage are built from those shares, never by subtraction from y and 1,
+    since both vanish when p ≥ n − 1 and the penalty is small.
+    """
+
+    U: Matrix  # (n, rank)
+    centred: bool  # whether the constant is fitted too
+    clusters: Indices | None = None
+
+    @cached_property
+    def outside(self) -> Vector:
+        """1 − leverage, for least squares on the whole span."""
+        n, rank = self.U.shape
+        rest: Vector = 1 - self.centred / n - squared_norms(self.U)
+        return rest * (rest > ROUND_OFF) * (rank + self.centred < n)
+
+    def parts(self, Y: Matrix) -> tuple[Matrix, Matrix]:
+        """The coordinates of (centred) responses in the span, and their part outside it."""
+        inside = Y @ self.U
+        return inside, (Y - inside @ self.U.T) * (self.outside > 0)
+
+    def residuals(self, Y: Matrix, shares: Vector) -> Matrix:
+        inside, outside = self.parts(Y)
+        residuals: Matrix = outside + (inside * shares) @ self.U.T
+        return residuals
+
+    def left_out_errors(self, Y: Matrix, shares: Matrix) -> Iterator[tuple[slice | Indices, Matrix]]:
+        """Prediction errors with each row, or cluster, left out (Theorem 29.1).
+
+        Either Y (responses, n) or shares (penalties, rank) has a single row. Yields some rows
+        at a time, with their errors as (rows, responses or penalties).
+        """
+        inside, outside = self.parts(Y)
+        kept = (inside * shares).T
+        if self.clusters is not None:
+            for rows in rows_by_label(self.clusters):
+                yield rows, self._cluster_errors(rows, outside[:, rows], kept, shares)
+            return
+        for start in range(0, len(self.U), 512):
+            some = slice(start, start + 512)
+            errors, slack = self.U[some] @ kept, self.U[some] ** 2 @ shares.T
+            errors += outside[:, some].T
+            slack += self.outside[some, None]
+            errors /= slack
+            yield some, errors
+
+    def _cluster_errors(self, rows: Indices, outside: Matrix, kept: Matrix, shares: Matrix) -> Matrix:
+        # Within the cluster, I − H is the identity except on the span of the constant and U's
+        # rows. Its eigenvectors there split what is fitted exactly from what is not.
+        U = self.U[rows]
+        constant = np.full((len(rows), int(self.centred)), len(self.U) ** -0.5)
+        basis, leverage, _ = np.linalg.svd(np.hstack([constant, U]), full_matrices=False)
+        slack = 1 - leverage**2
+        slack[slack < ROUND_OFF] = 0
+        B, along = basis.T @ U, outside @ basis
+        systems = (B * shares[:, None, :]) @ B.T + np.diag(slack)
+        right = along * (slack > 0) + (B @ kept).T
+        solved = np.linalg.solve(systems, right[..., None])[..., 0]
+        errors: Matrix = (outside + (solved - along) @ basis.T).T
+        return errors
+
+
+def residual_shares(d: Vector, penalties: Vector) -> Matrix:
+    """(penalties, rank): λ/(d² + λ). Zero is taken as its limit from above."""
+    floored = np.maximum(penalties, 1e-30 * (d.min() ** 2 if len(d) else 1))[:, None]
+    shares: Matrix = floored / (d**2 + floored)
+    return shares
+
+
+@dataclass(frozen=True, eq=False)
+class Smoother:
+    """β̂ = loadings · U'y, which leaves `shares` of U'y as residual."""
+
+    span: Span
+    loadings: Matrix  # (p, rank)
+    shares: Vector
+    unidentified: Indices  # columns whose coefficient the data cannot tell from others'
+
+    @property
+    def df(self) -> float:
+        return float((1 - self.shares).sum() + self.span.centred)
+
+    def operator(self) -> Matrix:
+        """(p, n)."""
+        return self.loadings @ self.span.U.T
+
+
+def ridge_smoother(spectrum: Spectrum, penalty: float, clusters: Indices | None) -> Smoother:
+    d, V = spectrum.d, spectrum.V
+    return Smoother(
+        Span(spectrum.U, spectrum.centred, clusters),
+        V * (d / (d**2 + penalty)),
+        residual_shares(d, np.array([penalty]))[0],
+        np.flatnonzero((squared_norms(V) < 1 - 1e-8) & (penalty == 0)),
+    )
+
+
+def group_ridge_smoother(
+    Z: Matrix, centred: bool, penalties: Vector, clusters: Indices | None
+) -> Smoother:
+    """Ridge with a penalty for each column. Those with none are partialled out."""
+    free = penalties == 0
+    plain = ridge_smoother(Spectrum(Z[:, free], centred), 0.0, clusters)
+    U, scaled = plain.span.U, Z[:, ~free] / np.sqrt(penalties[~free])
+    overlap = U.T @ scaled
+    rest = scaled - U @ overlap
+    rest *= squared_norms(rest.T) > 1e-26 * squared_norms(scaled.T)
+    shrunk = ridge_smoother(Spectrum(rest, centred), 1.0, clusters)
+
+    rank = U.shape[1]
+    loadings = np.zeros((Z.shape[1], rank + len(shrunk.shares)))
+    loadings[free] = np.hstack([plain.loadings, -plain.loadings @ overlap @ shrunk.loadings])
+    loadings[~free, rank:] = shrunk.loadings / np.sqrt(penalties[~free])[:, None]
+    return Smoother(
+        Span(np.hstack([U, shrunk.span.U]), centred, clusters),
+        loadings,
+        np.concatenate([plain.shares, shrunk.shares]),
+        np.flatnonzero(free)[plain.unidentified],
+    )

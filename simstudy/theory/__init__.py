@@ -1,0 +1,1 @@
+"""Closed forms and norms. Nothing here is random."""

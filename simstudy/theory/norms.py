@@ -1,0 +1,26 @@
+"""p-norms of every order."""
+
+from typing import Any
+
+import numpy as np
+
+from simstudy.core.arrays import as_vector
+from simstudy.core.errors import OptionError
+
+
+def norm(vector: Any, order: float = 2) -> float:
+    """(Σ|aⱼ|^order)^(1/order). Order 0 counts the non-zero entries; order inf is the largest."""
+    if not order >= 0:
+        raise OptionError("order", f"is {order}, but it should be 0 or more.")
+    sizes = np.abs(as_vector(vector, "vector", limit=np.inf))
+    largest = sizes.max()
+    if order == 0:
+        return float(np.count_nonzero(sizes))
+    if order == np.inf or largest == 0:
+        return float(largest)
+    # Scaled by the largest entry, no power can overflow; logarithms serve the orders below one.
+    if order >= 1:
+        return float(largest * ((sizes / largest) ** order).sum() ** (1 / order))
+    total = np.exp(order * (np.log(sizes[sizes > 0]) - np.log(largest))).sum()
+    with np.errstate(over="ignore"):
+        return float(np.exp(np.log(largest) + np.log(total) / order))
