@@ -81,7 +81,7 @@ def as_codes(labels: Any, name: str, length: int) -> Indices:
 def _cells(data: Any, name: str) -> NDArray[Any]:
     if hasattr(data, "toarray"):
         raise InputError(f"{name} is a sparse matrix: pass {name}.toarray().")
-    if np.ma.isMaskedArray(data):
+    if isinstance(data, np.ma.MaskedArray):
         data = data.astype(float).filled(np.nan)
     try:
         cells = np.asarray(data)

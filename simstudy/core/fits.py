@@ -59,7 +59,8 @@ class Fit:
 
     def predict(self, X: Any) -> Vector:
         """Fitted values at new rows. A DataFrame's columns are matched by name."""
-        return self._rows(X) @ self.coef + self.intercept
+        fitted: Vector = self._rows(X) @ self.coef + self.intercept
+        return fitted
 
     def predict_se(self, X: Any) -> Vector:
         """The standard errors of those fitted values."""

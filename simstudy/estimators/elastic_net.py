@@ -44,7 +44,11 @@ class ElasticNet(tuning.Penalised):
         if isinstance(self.ridge_weight, float) and not isinstance(self.penalty, str):
             return self._fixed(data, self.penalty, self.ridge_weight)
         candidates = RIDGE_WEIGHTS if isinstance(self.ridge_weight, str) else self.ridge_weight
-        search = self if isinstance(self.penalty, str) else replace(self, penalty="cv", grid=(self.penalty,))
+        search = (
+            self
+            if isinstance(self.penalty, str)
+            else replace(self, penalty="cv", grid=(self.penalty,))
+        )
         curves = {float(w): search._curve(data, float(w)) for w in np.atleast_1d(candidates)}
         ridge_weight = min(curves, key=lambda w: curves[w][1].values.min())
         coefficients, curve = curves[ridge_weight]

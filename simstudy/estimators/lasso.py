@@ -90,7 +90,10 @@ class Lasso(tuning.Penalised):
 
     def path(self, X: Any, y: Any, penalties: Any = None) -> Path:
         """The fits at these penalties, or at every knot: between knots the path is linear."""
-        sample, penalties = self.scaled(self.sample(X, y)), self.grid if penalties is None else penalties
+        sample, penalties = (
+            self.scaled(self.sample(X, y)),
+            self.grid if penalties is None else penalties,
+        )
         weights = self._weights(sample)
         path = sparse_path(sample, 0.0, weights, many_fits=True)
         if penalties is None:
@@ -101,7 +104,9 @@ class Lasso(tuning.Penalised):
         return sample.path(grid, coef, np.abs(coef) @ weights)
 
     def _weights(self, sample: Scaled) -> Vector:
-        return np.ones(sample.columns.spectrum.p) if self.weights is None else np.array(self.weights)
+        return (
+            np.ones(sample.columns.spectrum.p) if self.weights is None else np.array(self.weights)
+        )
 
     def _fit(self, data: Sample) -> Fits:
         sample, penalty, curve = self.scaled(data), self.rule, None

@@ -54,7 +54,9 @@ class Ridgeless(Estimator):
         if truth.fixed and truth.fixed_noise:
             columns = self._columns(truth.fixed)
             smoother = ridge_smoother(columns.spectrum, 0.0, None)
-            moments = conditional_error(columns, smoother, truth.fixed, truth.coef, truth.fixed_noise)
+            moments = conditional_error(
+                columns, smoother, truth.fixed, truth.coef, truth.fixed_noise
+            )
             return ExactError.from_root(*moments, weight)
         if not (truth.gaussian_x and truth.spherical_noise and truth.sigma is not None):
             return None

@@ -49,7 +49,7 @@ class Sandwich:
             variances = self._noise**2 @ (influence**2).T
         if not with_intercept:
             variances[:, contrasts[:, self._unidentified].any(axis=1)] = np.nan
-        return np.sqrt(variances)
+        return np.asarray(np.sqrt(variances))
 
     def covariance(self) -> Matrix:
         scores = self._scores(self._loadings @ self.smoother.span.U.T, self._noise[0])
@@ -72,7 +72,9 @@ class Sandwich:
     def _scores(self, influence: Matrix, noise: Vector) -> Matrix:
         scores: Matrix = influence * noise
         clusters = self.data.clusters
-        return cluster_sums(scores, clusters) if self._by_cluster and clusters is not None else scores
+        return (
+            cluster_sums(scores, clusters) if self._by_cluster and clusters is not None else scores
+        )
 
     @cached_property
     def _noise(self) -> Matrix:
@@ -90,7 +92,11 @@ class Sandwich:
 
 
 def conditional_error(
-    columns: Columns, smoother: Smoother, regressors: Regressors, beta: Vector, noise: NoiseCovariance
+    columns: Columns,
+    smoother: Smoother,
+    regressors: Regressors,
+    beta: Vector,
+    noise: NoiseCovariance,
 ) -> tuple[Vector, Matrix]:
     """The bias given X, and a matrix M such that the variance given X is MM'."""
     operator = columns.in_data_units(smoother.operator().T).T

@@ -101,7 +101,9 @@ class Shrinker(Estimator):
     def _with_covariance(self, coef: Matrix, V: Matrix, clusters: Any) -> Estimates:
         if not V.any():  # a perfect fit: every Wald statistic is infinite
             V = 1e-200 * np.eye(len(V))
-        too_few_clusters = self.errors == "robust" and clusters is not None and clusters.max() < len(V)
+        too_few_clusters = (
+            self.errors == "robust" and clusters is not None and clusters.max() < len(V)
+        )
         try:
             if np.isfinite(V).all() and not too_few_clusters:
                 covariance = given_weight(V, "V")

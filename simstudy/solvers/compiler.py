@@ -8,7 +8,11 @@ import numba
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
 # Sums may be reordered and fused, so that they vectorise; infinities and NaN keep their meaning.
-_SETTINGS = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy", "nogil": True}
+_SETTINGS: dict[str, Any] = {
+    "fastmath": {"reassoc", "contract", "nsz"},
+    "error_model": "numpy",
+    "nogil": True,
+}
 
 
 def compiled(function: Kernel) -> Kernel:
@@ -21,5 +25,5 @@ def compiled(function: Kernel) -> Kernel:
 
 def inner(function: Kernel) -> Kernel:
     """A kernel that only kernels call. It cannot allocate, so it need not count references."""
-    bare = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    bare: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(Kernel, numba.njit(**bare, **_SETTINGS)(function))

@@ -27,7 +27,8 @@ class RidgePath:
         squares = self.spectrum.d**2 if len(self.spectrum.d) else np.ones(1)
         high, low = np.log10(squares.max()) + 2, np.log10(squares.min()) - 2
         body = np.linspace(high, low, max(80, int(6 * (high - low))))
-        return 10 ** np.concatenate([high + _TAIL[7::-1], body, low - _TAIL])
+        grid: Vector = 10 ** np.concatenate([high + _TAIL[7::-1], body, low - _TAIL])
+        return grid
 
     def coefficients(self, penalties: Vector) -> Matrix:
         return self.spectrum.along_path(self.y, penalties)

@@ -30,7 +30,7 @@ class Span:
         """1 − leverage, for least squares on the whole span."""
         n, rank = self.U.shape
         rest: Vector = 1 - self.centred / n - squared_norms(self.U)
-        return rest * (rest > ROUND_OFF) * (rank + self.centred < n)
+        return np.where((rest > ROUND_OFF) & (rank + self.centred < n), rest, 0.0)
 
     def parts(self, Y: Matrix) -> tuple[Matrix, Matrix]:
         """The coordinates of (centred) responses in the span, and their part outside it."""
@@ -42,7 +42,9 @@ class Span:
         residuals: Matrix = outside + (inside * shares) @ self.U.T
         return residuals
 
-    def left_out_errors(self, Y: Matrix, shares: Matrix) -> Iterator[tuple[slice | Indices, Matrix]]:
+    def left_out_errors(
+        self, Y: Matrix, shares: Matrix
+    ) -> Iterator[tuple[slice | Indices, Matrix]]:
         """Prediction errors with each row, or cluster, left out (Theorem 29.1).
 
         Either Y (responses, n) or shares (penalties, rank) has a single row. Yields some rows
@@ -62,7 +64,9 @@ class Span:
             errors /= slack
             yield some, errors
 
-    def _cluster_errors(self, rows: Indices, outside: Matrix, kept: Matrix, shares: Matrix) -> Matrix:
+    def _cluster_errors(
+        self, rows: Indices, outside: Matrix, kept: Matrix, shares: Matrix
+    ) -> Matrix:
         # Within the cluster, I − H is the identity except on the span of the constant and U's
         # rows. Its eigenvectors there split what is fitted exactly from what is not.
         U = self.U[rows]

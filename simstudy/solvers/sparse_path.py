@@ -117,7 +117,9 @@ class SparsePath:
 
         def trace(rows: Indices) -> tuple[Matrix, Indices, Vector, int]:
             solved, status = active_set.trace_fold(self.problem, state, rows, *settings, *results)
-            if status == active_set.STUCK or (status == active_set.CROWDED and not self.ridge_ratio):
+            if status == active_set.STUCK or (
+                status == active_set.CROWDED and not self.ridge_ratio
+            ):
                 raise FitError(_STUCK)
             return *results, solved
 

@@ -51,8 +51,8 @@ class Spectrum:
         """(penalties, p): ridge coefficients of one response."""
         gains = (y @ self.U) / (self.d**2 + penalties[:, None])
         if self._parts[2] is None:
-            return gains @ self.U.T @ self.Z
-        return (gains * self.d) @ self.V.T
+            return np.asarray(gains @ self.U.T @ self.Z)
+        return np.asarray((gains * self.d) @ self.V.T)
 
     def solve(self, Y: Matrix, penalty: float) -> Matrix:
         """(responses, p): ridge coefficients; at a penalty of zero, those of least norm."""
@@ -66,9 +66,8 @@ class Spectrum:
         """None stands for the n × n identity."""
         factor = self._cholesky(penalty)
         if factor is None:
-            return ((self.U if Y is None else Y @ self.U) * (self.d / (self.d**2 + penalty))) @ (
-                self.V.T
-            )
+            inside = self.U if Y is None else Y @ self.U
+            return np.asarray((inside * (self.d / (self.d**2 + penalty))) @ self.V.T)
         if not self.wide:
             right = self.Z if Y is None else Y @ self.Z
             return np.asarray(lapack.dpotrs(factor, right.T)[0].T)

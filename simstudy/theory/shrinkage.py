@@ -10,7 +10,7 @@ So the first two moments of w, at two degrees of freedom, give the bias and the 
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import chdtr, chdtrc, chdtri, gammaln, xlogy
+import scipy  # it loads scipy.special on first use, so workers that only fit never pay for that
 
 from simstudy.core.arrays import Vector, squared_norms
 from simstudy.core.truth import ExactError, MeansTruth
@@ -30,20 +30,20 @@ def positive_part_weight(c: float) -> WeightMoments:
     """w = min(1, c/Q)."""
 
     def moments(df: Vector) -> tuple[Vector, Vector]:
-        below = chdtr(df, c)
-        first = c * chdtrc(df - 2, c) / (df - 2)
-        return below + first, below + c**2 * chdtrc(df - 4, c) / ((df - 2) * (df - 4))
+        below = scipy.special.chdtr(df, c)
+        first = c * scipy.special.chdtrc(df - 2, c) / (df - 2)
+        return below + first, below + c**2 * scipy.special.chdtrc(df - 4, c) / ((df - 2) * (df - 4))
 
     return moments
 
 
 def pretest_weight(c: float) -> WeightMoments:
     """w = 1{Q ≤ c}."""
-    return lambda df: (chdtr(df, c), chdtr(df, c))
+    return lambda df: (scipy.special.chdtr(df, c), scipy.special.chdtr(df, c))
 
 
 def chi_squared_critical(df: int, level: float) -> float:
-    return float(chdtri(df, level))
+    return float(scipy.special.chdtri(df, level))
 
 
 def fixed_shrinkage_error(w: float, truth: MeansTruth, weight: Weight) -> ExactError:
@@ -56,7 +56,7 @@ def shrinkage_error(moments: WeightMoments, truth: MeansTruth, weight: Weight) -
     mean = truth.noncentrality / 2
     reach = 12 * np.sqrt(mean) + 40
     counts = np.arange(int(max(mean - reach, 0)), int(mean + reach))
-    chances = np.exp(xlogy(counts, mean) - mean - gammaln(counts + 1))
+    chances = np.exp(scipy.special.xlogy(counts, mean) - mean - scipy.special.gammaln(counts + 1))
     chances /= chances.sum()
     w, w_squared = (chances @ part for part in moments(truth.p + 2 + 2.0 * counts))
     far_w, far_w_squared = (chances @ part for part in moments(truth.p + 4 + 2.0 * counts))
