@@ -1,0 +1,82 @@
+"""What did not go to plan: skips, failures, and precision that was not reached."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from simstudy.engine.results import Results
+from simstudy.report.grid import counted, one_line, spell_settings
+
+PLACES_NAMED = 3
+
+
+class Incident(NamedTuple):
+    text: str
+    command: str | None = None  # that replays it
+
+
+def incidents(results: Results, most: int) -> dict[str, list[Incident]]:
+    """By heading, with at most `most` under each."""
+    kinds = {
+        "Skipped": (_skips(results), "results.skips"),
+        "Failed": (_failures(results), "results.failures"),
+        "Short of the precision asked for": (_caps(results), ""),
+    }
+    listed = {}
+    for heading, (found, source) in kinds.items():
+        if len(found) > most:
+            rest = f"… and {len(found) - most:,} more: see {source} from simstudy.load in Python."
+            found = [*found[:most], Incident(rest)]
+        if found:
+            listed[heading] = found
+    return listed
+
+
+def replications_phrase(results: Results) -> str:
+    counts = [scenario.replications for scenario in results.scenarios]
+    fewest = f"{min(counts):,} to " if min(counts) < max(counts) else ""
+    return fewest + counted(max(counts), "replication")
+
+
+def _skips(results: Results) -> list[Incident]:
+    places: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for number, scenario in enumerate(results.scenarios):
+        for label, reason in scenario.skipped.items():
+            places[reason, label].append(number)
+    labels: dict[tuple[str, tuple[int, ...]], list[str]] = defaultdict(list)
+    for (reason, label), numbers in places.items():
+        labels[reason, tuple(numbers)].append(label)
+    return [
+        Incident(one_line(f"{', '.join(names)}{_where(results, numbers)}: {reason}."))
+        for (reason, numbers), names in labels.items()
+    ]
+
+
+def _failures(results: Results) -> list[Incident]:
+    found = []
+    for row in results.failures[
+        ["estimator", "failures", "replication", "message", "replay"]
+    ].itertuples():
+        draws = counted(results.scenarios[row.Index].replications, "draw")
+        text = (
+            f"{row.estimator}{_where(results, [row.Index])}: {row.failures:,} of {draws}, "
+            f"first in replication {row.replication}. {row.message}"
+        )
+        found.append(Incident(one_line(text), row.replay if isinstance(row.replay, str) else None))
+    return found
+
+
+def _caps(results: Results) -> list[Incident]:
+    capped = [number for number, scenario in enumerate(results.scenarios) if scenario.capped]
+    text = f"The run stopped at max_replications{_where(results, capped)}. Raise it to go on."
+    return [Incident(text)] if capped else []
+
+
+def _where(results: Results, numbers: Sequence[int]) -> str:
+    if len(results.scenarios) == 1:
+        return ""
+    if len(numbers) == len(results.scenarios):
+        return " in every scenario"
+    named = "; ".join(spell_settings(results.scenarios[n].settings) for n in numbers[:PLACES_NAMED])
+    others = len(numbers) - PLACES_NAMED
+    return f" at {named}" + (f" and in {counted(others, 'more scenario')}" if others > 0 else "")
