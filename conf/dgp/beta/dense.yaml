@@ -1,0 +1,3 @@
+# Equal coefficients of norm one, or a random direction.
+_target_: simstudy.Dense
+random: false

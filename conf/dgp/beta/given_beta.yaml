@@ -1,0 +1,2 @@
+# The values that you give, and then zeros.
+_target_: simstudy.GivenBeta

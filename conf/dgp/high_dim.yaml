@@ -1,0 +1,6 @@
+# Sparse regression with more regressors than rows: p = 200 and n = 100.
+defaults:
+  - sparse
+  - _self_
+p: 200
+estimators: [ridge_loo, lasso_cv, post_lasso_cv, oracle_ols]

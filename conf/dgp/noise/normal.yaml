@@ -1,0 +1,2 @@
+# Normal noise.
+_target_: simstudy.Normal

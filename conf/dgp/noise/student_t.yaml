@@ -1,0 +1,3 @@
+# Student's t on df degrees of freedom, scaled to variance one.
+_target_: simstudy.StudentT
+df: 5

@@ -1,0 +1,2 @@
+# Independent standard normal regressors.
+_target_: simstudy.Independent

@@ -1,0 +1,2 @@
+# Centred columns with X'X = nI.
+_target_: simstudy.Orthonormal

@@ -1,0 +1,2 @@
+# The best of all subsets of columns, by BIC.
+_target_: simstudy.BestSubset

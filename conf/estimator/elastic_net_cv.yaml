@@ -1,0 +1,4 @@
+# The elastic net, with penalty and ridge weight chosen by cross-validation.
+_target_: simstudy.ElasticNet
+penalty: cv
+ridge_weight: cv

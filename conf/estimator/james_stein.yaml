@@ -1,0 +1,2 @@
+# James-Stein: the Stein rule with c = K - 2.
+_target_: simstudy.SteinRule

@@ -1,0 +1,3 @@
+# The positive part of James-Stein.
+_target_: simstudy.SteinRule
+positive_part: true

@@ -1,0 +1,3 @@
+# The Lasso at a fixed penalty.
+_target_: simstudy.Lasso
+penalty: 20

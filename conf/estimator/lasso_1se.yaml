@@ -1,0 +1,3 @@
+# The Lasso at the largest penalty within one standard error of the best.
+_target_: simstudy.Lasso
+penalty: 1se

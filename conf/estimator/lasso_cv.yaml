@@ -1,0 +1,3 @@
+# The Lasso, tuned by K-fold cross-validation.
+_target_: simstudy.Lasso
+penalty: cv

@@ -1,0 +1,3 @@
+# The Lasso with the plug-in penalty of Belloni, Chernozhukov and Hansen.
+_target_: simstudy.Lasso
+penalty: plugin

@@ -1,0 +1,2 @@
+# Ordinary least squares, for p < n.
+_target_: simstudy.OLS

@@ -1,0 +1,2 @@
+# Least squares on the true support.
+_target_: simstudy.OracleOLS

@@ -1,0 +1,2 @@
+# Shrinkage by the best fixed weight, which needs the truth.
+_target_: simstudy.OracleShrinkage

@@ -1,0 +1,3 @@
+# Least squares on the columns that lasso_cv selects.
+_target_: simstudy.PostLasso
+penalty: cv

@@ -1,0 +1,3 @@
+# Least squares on the columns that lasso_plugin selects.
+_target_: simstudy.PostLasso
+penalty: plugin

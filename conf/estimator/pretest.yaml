@@ -1,0 +1,2 @@
+# The estimate if a Wald test rejects zero, and otherwise zero.
+_target_: simstudy.Pretest

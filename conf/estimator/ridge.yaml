@@ -1,0 +1,3 @@
+# Ridge at a fixed penalty.
+_target_: simstudy.Ridge
+penalty: 10

@@ -1,0 +1,3 @@
+# Ridge, tuned by leave-one-out cross-validation.
+_target_: simstudy.Ridge
+penalty: loo

@@ -1,0 +1,2 @@
+# Least squares of minimum norm, for any p.
+_target_: simstudy.Ridgeless

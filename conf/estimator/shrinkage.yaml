@@ -1,0 +1,3 @@
+# Shrinkage towards zero by a fixed weight w.
+_target_: simstudy.Shrinkage
+w: 0.5

@@ -1,0 +1,2 @@
+# Forward stepwise selection, by BIC.
+_target_: simstudy.Stepwise

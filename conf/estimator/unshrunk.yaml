@@ -1,0 +1,2 @@
+# The estimate of the normal means, as it is.
+_target_: simstudy.Unshrunk

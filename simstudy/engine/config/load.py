@@ -1,0 +1,159 @@
+"""Loading a study, or the settings of a check."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import partial, reduce
+from pathlib import Path
+from typing import Any
+
+from simstudy.core.errors import OptionError, suggest
+from simstudy.engine.config.assembly import Point, assemble, points, surviving
+from simstudy.engine.config.grammar import as_override, split_override
+from simstudy.engine.config.keys import check_top_level, dotted
+from simstudy.engine.config.library import BASE_STUDY, CONF, EXPERIMENTS, Library, find_study
+from simstudy.engine.config.objects import Builder
+from simstudy.engine.config.request import Entry, Request, grid_entries, read_override
+from simstudy.engine.config.settings import Setting, Source, name_of
+from simstudy.engine.config.sweeps import Axis
+from simstudy.engine.config.tree import ABSENT, Tree, assign, for_json, look_up, plain, shared
+from simstudy.engine.config.user_modules import Importer
+from simstudy.engine.study import Scenario, Study
+
+NOT_SWEPT = {
+    "aim": "a study has one aim",
+    "plot": "a study has one plot",
+    "backend": "it does not change the numbers",
+    "replications": "give the most that you need, which contains the fewer",
+}
+
+
+def load_study(
+    study: str | Path | None = None,
+    overrides: Sequence[str] = (),
+    values: Mapping[str, Any] | None = None,
+) -> Study:
+    """A study by name or path, changed by overrides and by Python values, which may be objects."""
+    values = values or {}
+    named = [split_override(override)[1] for override in overrides]
+    if study is None and "dgp" not in [*named, *values] and values.get("grid"):
+        study = BASE_STUDY
+    file = find_study(study or (BASE_STUDY if "dgp" in [*named, *values] else "default"))
+    shipped = file.parent in (CONF, EXPERIMENTS) or (study is None and file.stem == BASE_STUDY)
+    folder = Path() if shipped else file.parent
+    library = Library(folder)
+    request = Request(library)
+    layers = library.study_layers(file)
+    for rank, layer in enumerate(layers):
+        entries = [Entry(str(name), value) for name, value in layer.entries]
+        request.add(entries, Source(rank, layer.folder, is_file=True), layer.place)
+    keywords = _keyword_entries(values, library)
+    typed = [read_override(override, library) for override in overrides]
+    request.add(typed + keywords, Source(len(layers)))
+    _check_keys(request)
+
+    builder = Builder(Importer(folder))
+    grid = list(points(request, partial(assemble, library=library)))
+    scenarios = tuple(_scenario(point, builder) for point in grid)
+    config = reduce(shared, (point.config for point in grid))
+    written = _as_overrides(keywords, library)
+    start = [] if study is None else [str(study)]
+    return Study(
+        name=_folder_name(_dgp_name(request) if file.stem == BASE_STUDY else file.stem),
+        scenarios=scenarios,
+        aim=_aim(config),
+        backend=builder.backend(config),
+        plot=config.get("plot", True),
+        config=for_json(config | {"grid": dict(map(_grid_entry, request.axes))}),
+        arguments=None if written is None else (*start, *overrides, *written),
+        folder=builder.importer.folder if builder.importer.used else None,
+    )
+
+
+def compose_settings(name: str, overrides: Sequence[str] = ()) -> list[dict[str, Any]]:
+    """conf/<name>.yaml with these overrides: one plain dict for each swept combination."""
+    library = Library()
+    defaults: Tree = {}
+    for layer in library.layers(name):
+        for key, value in layer.entries:
+            defaults = assign(defaults, (*layer.place, key), value)
+
+    def make(settings: list[Setting]) -> Tree:
+        config = defaults
+        for setting in settings:
+            for depth in range(len(setting.key)):
+                known = look_up(defaults, setting.key[:depth])
+                if isinstance(known, dict) and setting.key[depth] not in known:
+                    hint = suggest(setting.key[depth], known)
+                    raise OptionError(dotted(setting.key), f"is not a setting of {name}. {hint}")
+            if setting.value is ABSENT:
+                raise OptionError(dotted(setting.key), "cannot be removed: give it a value.")
+            config = assign(config, setting.key, setting.value)
+        return config
+
+    request = Request(library)
+    request.add([read_override(override, library) for override in overrides], Source(0))
+    return [plain(point.config) for point in points(request, make)]
+
+
+def _keyword_entries(values: Mapping[str, Any], library: Library) -> list[Entry]:
+    entries: list[Entry] = []
+    for name, value in plain(values).items():
+        if name == "grid" and value:
+            entries += grid_entries(value, library)
+        else:  # in Python a dict of estimators is all of them, as a list is
+            exact = name == "estimator" and isinstance(value, dict)
+            entries.append(Entry(name, [value] if exact else value))
+    return entries
+
+
+def _as_overrides(entries: list[Entry], library: Library) -> list[str] | None:
+    """The same entries for the command line, if they can be written there."""
+    try:
+        written = [as_override(entry.name, entry.value) for entry in entries]
+        return written if [read_override(text, library) for text in written] == entries else None
+    except (TypeError, ValueError):
+        return None
+
+
+def _check_keys(request: Request) -> None:
+    swept = [key for axis in request.axes for key in axis.keys]
+    for key in [*(setting.key for setting in request.settings), *swept]:
+        check_top_level(key)
+    for key in swept:
+        if key[0] in NOT_SWEPT:
+            raise OptionError(dotted(key), f"cannot be swept: {NOT_SWEPT[key[0]]}.")
+
+
+def _scenario(point: Point, builder: Builder) -> Scenario:
+    try:
+        return builder.scenario(point.config, point.labels)
+    except OptionError as error:
+        place = " ".join(f"{key}={value}" for key, value in point.labels.items())
+        raise OptionError(
+            error.key, error.problem + f" (In the scenario {place}.)" * bool(place)
+        ) from None
+
+
+def _aim(config: Tree) -> str:
+    aim = config.get("aim")
+    if isinstance(aim, dict | list):
+        raise OptionError("aim", "should be text: put it in quotes.")
+    return "" if aim is None else str(aim).strip()
+
+
+def _dgp_name(request: Request) -> str:
+    swept = [s for axis in request.axes for row in axis.settings for s in row]
+    chosen = [s for s in swept if s.replaces == ("dgp",)] or [
+        s for s in surviving(request.settings) if s.replaces == ("dgp",)
+    ]
+    names = (s.value if isinstance(s.value, str) else name_of(s.value) for s in chosen)
+    words = dict.fromkeys(name.rpartition(".")[2] for name in names)
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", "_".join(words)).lower()
+
+
+def _folder_name(name: str) -> str:
+    return re.sub(r'[<>:"/\\|?*\x00-\x1f]', "_", name)[:100].strip(". ") or "study"
+
+
+def _grid_entry(axis: Axis) -> tuple[str, list[Any]]:
+    return ",".join(axis.names), axis.rows if axis.names[1:] else [row[0] for row in axis.rows]
