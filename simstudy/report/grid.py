@@ -37,6 +37,11 @@ def spell_settings(settings: Mapping[str, Any]) -> str:
     return " ".join(f"{key}={spell(value)}" for key, value in settings.items())
 
 
+def fold_key(key: str) -> str:
+    """A long key is broken at its dots, since the values under it are mostly short."""
+    return key.replace(".", ".\n") if len(key) > 12 else key
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
@@ -57,6 +62,11 @@ class Axis:
     @property
     def labels(self) -> list[str]:
         return [", ".join(level) for level in self.levels]
+
+    def listing(self, most: int) -> str:
+        """The levels or, if there are too many, those at each end."""
+        labels = [f"({label})" for label in self.labels] if self.keys[1:] else self.labels
+        return ", ".join(labels if len(labels) <= most else [*labels[:4], "…", *labels[-2:]])
 
     def title(self, code: int) -> str:
         pairs = zip(self.keys, self.levels[code], strict=True)

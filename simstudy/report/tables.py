@@ -7,8 +7,11 @@ from functools import cached_property
 from itertools import islice
 from typing import Literal
 
+import numpy as np
+
 from simstudy.engine.results import Results
 from simstudy.report.grid import one_line, spell_row
+from simstudy.report.incidents import replications_phrase
 from simstudy.report.measures import OF_A_COEFFICIENT, estimator_labels, title_of
 from simstudy.report.rounding import exact_beside, with_error
 
@@ -23,6 +26,10 @@ class Cell:
     exact: str = ""
     failures: int = 0
     rank: Rank | None = None
+
+    @property
+    def is_number(self) -> bool:
+        return self.value not in ("", "skipped", "failed", "undefined")
 
     @property
     def remark(self) -> str:
@@ -46,6 +53,7 @@ class Table:
     stubs: list[list[str]]
     heads: list[str]
     rows: list[list[Cell]]
+    key: str  # says what the numbers are
     omitted: int = 0  # rows beyond the limit
 
     def cells(self) -> Iterator[Cell]:
@@ -66,6 +74,31 @@ class Table:
             f"{self.omitted:,} more rows are in summary.csv.": self.omitted > 0,
         }
         return [note for note, needed in applies.items() if needed]
+
+    def full_notes(self, tied: str) -> list[str]:
+        """All that a reader needs, in a format that sets ties in the style named."""
+        ranks = {cell.rank for cell in self.cells()}
+        notes = [self.key]
+        if "best" in ranks:
+            notes.append("Bold: the least risk.")
+        if "tied" in ranks:
+            notes.append(f"{tied}: within 1.96 paired standard errors of it.")
+        return notes + self.notes()
+
+    def exact(self) -> "Table | None":
+        """The closed forms, in the rows and columns that have any."""
+        known = np.array([[bool(cell.exact) for cell in row] for row in self.rows])
+        down, across = np.flatnonzero(known.any(axis=1)), np.flatnonzero(known.any(axis=0))
+        if not len(down):
+            return None
+        return replace(
+            self,
+            title=f"{self.title}: exact values",
+            stubs=[self.stubs[row] for row in down],
+            heads=[self.heads[column] for column in across],
+            rows=[[Cell(self.rows[row][column].exact) for column in across] for row in down],
+            key="Closed forms, to the digits of their simulated counterparts.",
+        )
 
     def split(self, widths: Sequence[float], room: float) -> list["Table"]:
         """As few tables as will each fit the room, with the columns shared out evenly."""
@@ -106,6 +139,7 @@ class Tabulator:
             [self._stub(at) for at in self.shown],
             [one_line(label) for label in labels],
             rows,
+            self._key,
             len(self.results.scenarios) - len(rows),
         )
 
@@ -118,7 +152,9 @@ class Tabulator:
         for label, row in zip(labels, rows, strict=True):
             row[0] = replace(row[0], rank=ranks.get((0, label)))
         stubs = [[one_line(label)] for label in labels]
-        return Table(title, ["estimator"], stubs, [one_line(name) for name in metrics], rows)
+        return Table(
+            title, ["estimator"], stubs, [one_line(name) for name in metrics], rows, self._key
+        )
 
     def of_coefficients(self) -> Table:
         """A row for each scenario, estimator and chosen coefficient."""
@@ -136,12 +172,18 @@ class Tabulator:
             [[*self._stub(at), one_line(label), j] for at, label, j in places],
             heads,
             [[self._cell(at, label, f"{name}[{j}]") for name in heads] for at, label, j in places],
+            self._key,
             len(biases) - len(places),
         )
 
     @property
     def shown(self) -> range:
         return range(min(len(self.results.scenarios), self.most_rows))
+
+    @cached_property
+    def _key(self) -> str:
+        replications = replications_phrase(self.results)
+        return f"Monte Carlo standard errors are in parentheses; {replications}."
 
     @cached_property
     def _numbers(self) -> dict[tuple[int, str, str], tuple[float, float, float, int]]:

@@ -8,8 +8,8 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from simstudy.engine.results import Results
-from simstudy.report.grid import spell_settings
-from simstudy.report.incidents import incidents, replications_phrase
+from simstudy.report.grid import fold_key, spell_settings
+from simstudy.report.incidents import incidents
 from simstudy.report.measures import Metrics
 from simstudy.report.tables import Table, Tabulator
 
@@ -30,9 +30,8 @@ def show(results: Results, console: Console) -> None:
                 console.print()
             console.print(_render(part), crop=False)
     if tables:
-        key = f"\nMean (Monte Carlo standard error) over {replications_phrase(results)}."
         notes = dict.fromkeys(note for table in tables for note in table.notes())
-        console.print(Text("\n".join([key, *notes]), style="dim"))
+        console.print(Text("\n".join(["", tables[0].key, *notes]), style="dim"))
     for heading, listed in incidents(results, MOST_INCIDENTS).items():
         console.print(Text(f"\n{heading}", style="bold"))
         for text, command in listed:
@@ -57,8 +56,9 @@ def _fit(table: Table, width: int) -> list[Table]:
 
 
 def _stub_widths(table: Table) -> list[int]:
-    columns = zip(table.stub_heads, *table.stubs, strict=True)
-    return [min(max(map(cell_len, column)), LONGEST_LABEL) for column in columns]
+    columns = zip(map(fold_key, table.stub_heads), *table.stubs, strict=True)
+    lines = ["\n".join(column).split("\n") for column in columns]
+    return [min(max(map(cell_len, column)), LONGEST_LABEL) for column in lines]
 
 
 def _aligned(table: Table) -> list[list[str]]:
@@ -93,8 +93,8 @@ def _render(table: Table) -> RichTable:
         pad_edge=False,
         width=sum(width + GAP for width in (*stub_widths, *widths)) - GAP,
     )
-    for head in table.stub_heads:
-        shown.add_column(Text(head), overflow="fold", max_width=LONGEST_LABEL)
+    for head, width in zip(table.stub_heads, stub_widths, strict=True):
+        shown.add_column(Text(fold_key(head)), overflow="fold", width=width)
     for head, width in zip(table.heads, widths, strict=True):
         shown.add_column(Text(head, justify="center"), overflow="fold", width=width)
     columns = [

@@ -53,8 +53,5 @@ def loop_panels(axes: Sequence[Axis], count: int, height: float) -> tuple[Figure
 
 
 def _levels(axis: Axis) -> str:
-    labels = axis.labels if len(axis.keys) == 1 else [f"({label})" for label in axis.labels]
-    if len(labels) > MOST_LEVELS_NAMED:
-        labels = [*labels[:4], "…", *labels[-2:]]
-    lines = marks.folded(f"{axis.name}: {', '.join(labels)}", 120).split("\n")
+    lines = marks.folded(f"{axis.name}: {axis.listing(MOST_LEVELS_NAMED)}", 120).split("\n")
     return lines[0] + (" …" if lines[1:] else "")
