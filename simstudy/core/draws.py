@@ -83,6 +83,12 @@ class Estimates:
     def K(self) -> int:
         return self.covariance.size
 
+    def reported_covariance(self) -> Matrix:
+        """scale · V, for a block of one."""
+        F = self.covariance.factor()
+        V: Matrix = (1 if self.scale is None else self.scale[0]) * F @ F.T
+        return V
+
     @cached_property
     def wald(self) -> Vector:
         """Q = θ̂'V̂⁻¹θ̂."""

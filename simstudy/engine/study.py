@@ -35,7 +35,9 @@ class Scenario(Options):
             raise OptionError("estimator", "is empty: name one or more.")
         if self.baseline is not None and self.baseline not in self.estimators:
             hint = suggest(self.baseline, self.estimators)
-            raise OptionError("baseline", f"is {self.baseline!r}, which is not in the study. {hint}")
+            raise OptionError(
+                "baseline", f"is {self.baseline!r}, which is not in the study. {hint}"
+            )
         if self.precision is None:
             self.refuse_unused("without precision", "max_replications")
         elif self.max_replications < self.replications:

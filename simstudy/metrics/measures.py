@@ -73,5 +73,7 @@ class Measures(Options):
         if len(chosen) and chosen.max() >= p:
             raise OptionError("coefficients", f"counts from 1, and there are only {p}.")
         if len(chosen) > MOST_COEFFICIENTS:
-            raise OptionError("coefficients", f"can follow {MOST_COEFFICIENTS} at most: list fewer.")
+            raise OptionError(
+                "coefficients", f"can follow {MOST_COEFFICIENTS} at most: list fewer."
+            )
         return np.unique(chosen.astype(int))

@@ -1,0 +1,52 @@
+"""simstudy run"""
+
+import argparse
+import shlex
+
+from simstudy.cli.arguments import add_jobs, add_out, add_study
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_study(parser)
+    add_jobs(parser)
+    add_out(parser, "<study>")
+    parser.add_argument(
+        "--dry-run", action="store_true", help="show the config and the scenarios, and stop"
+    )
+    parser.epilog = """examples:
+  simstudy run
+  simstudy run sparse_vs_dense replications=200
+  simstudy run dgp=sparse dgp.p=20,500 dgp.snr=2 'estimator=[ols,ridge_loo,lasso_cv]'
+  simstudy run my_study.yaml precision=0.01 --jobs 4
+
+The same command resumes a run that was stopped. `simstudy list` shows the choices."""
+
+
+def execute(arguments: argparse.Namespace) -> int:
+    from simstudy.engine.naming import named_study
+
+    study = named_study(arguments.words)
+    if arguments.dry_run:
+        from simstudy.engine.plan import make_plan
+        from simstudy.report.dry_run import outline
+
+        print(outline(make_plan(study)))
+        return 0
+
+    from rich.console import Console
+
+    from simstudy.api import run_and_plot
+    from simstudy.report.terminal import show
+
+    results = run_and_plot(study, arguments.out, arguments.jobs)
+    show(results, Console())
+    files = "summary.csv and risk.png" if study.plot else "summary.csv"
+    print(f"\nComputed {results.computed:,} fits and reused {results.reused:,}.")
+    print(f"Wrote {files} in {results.folder}. For a full report:")
+    print(f"  simstudy report {shlex.quote(str(results.folder))}")
+    always_failed = (
+        record.failures == scenario.replications
+        for scenario in results.scenarios
+        for record in scenario.estimators.values()
+    )
+    return int(any(always_failed))

@@ -1,0 +1,122 @@
+"""Where tasks run: in this process, in joblib's worker processes, or on a dask cluster."""
+
+import logging
+import os
+import warnings
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import joblib
+import psutil
+from joblib.externals.loky import BrokenProcessPool
+
+from simstudy.core.errors import InputError
+from simstudy.engine.parcel import Packer, follow, perform
+from simstudy.engine.schedule import Task
+from simstudy.engine.study import Backend
+from simstudy.engine.worker import Bench, Outcome
+
+MOST_JOBS = 1024
+
+
+class WorkerLost(Exception):
+    """A worker died, and took the unfinished tasks with it."""
+
+
+class InProcess:
+    workers = 1
+
+    def __init__(self) -> None:
+        self._bench: Bench | None = None
+
+    def run(self, tasks: Sequence[Task]) -> Generator[tuple[int, Outcome]]:
+        """Each task's place in the list and its outcome, as they finish."""
+        for index, task in enumerate(tasks):
+            if self._bench is None or self._bench.work is not task.work:
+                self._bench = Bench(task.work)
+            yield index, self._bench.run(task.rows.start, task.rows.stop, task.seconds)
+
+
+@dataclass
+class Processes:
+    workers: int
+    packer: Packer
+    lost: tuple[type[Exception], ...] = (BrokenProcessPool,)
+
+    def run(self, tasks: Sequence[Task]) -> Generator[tuple[int, Outcome]]:
+        parcels = {task.work: b"" for task in tasks}
+        parcels = {work: self.packer.pack(work) for work in parcels}
+        calls = (
+            joblib.delayed(perform)(index, parcels[t.work], t.rows.start, t.rows.stop, t.seconds)
+            for index, t in enumerate(tasks)
+        )
+        parallel = joblib.Parallel(return_as="generator_unordered", batch_size=1, max_nbytes=None)
+        outcomes = parallel(calls)
+        try:
+            for outcome in outcomes:  # noqa: UP028  `yield from` would close it, with a warning
+                yield outcome
+        except self.lost:
+            raise WorkerLost from None
+        finally:
+            with warnings.catch_warnings(action="ignore"):  # of tasks cancelled, as they should be
+                outcomes.close()
+
+
+Pool = InProcess | Processes
+
+
+def worker_count(jobs: int | None, memory: float) -> int:
+    """All cores unless told otherwise, but no more workers than the memory holds."""
+    if jobs is None:
+        return max(1, min(joblib.cpu_count(), int(psutil.virtual_memory().available / memory)))
+    if isinstance(jobs, bool) or not isinstance(jobs, int) or not 1 <= jobs <= MOST_JOBS:
+        raise InputError(
+            f"jobs is {jobs!r}, but it should be from 1 to {MOST_JOBS}. Leave it out for all cores."
+        )
+    return jobs
+
+
+@contextmanager
+def open_pool(backend: Backend, workers: int, packer: Packer) -> Iterator[Pool]:
+    if backend.name == "dask":
+        with _dask(backend.address, workers, packer) as pool:
+            yield pool
+    elif workers == 1:
+        yield InProcess()
+    else:
+        settings = {"inner_max_num_threads": 1, "initializer": follow, "initargs": (os.getpid(),)}
+        with joblib.parallel_config("loky", n_jobs=workers, **settings):
+            yield Processes(workers, packer)
+
+
+@contextmanager
+def _dask(address: str | None, workers: int, packer: Packer) -> Iterator[Processes]:
+    try:
+        import distributed
+    except ImportError:
+        raise InputError("backend=dask needs dask: pip install 'simstudy[dask]'") from None
+    with ExitStack() as stack:
+        target: Any = address or stack.enter_context(
+            distributed.LocalCluster(
+                n_workers=workers,
+                threads_per_worker=1,
+                host="127.0.0.1",
+                dashboard_address=None,
+                scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+                worker_dashboard_address="127.0.0.1:0",
+                memory_limit=0,
+                silence_logs=logging.CRITICAL,
+            )
+        )
+        try:
+            client = stack.enter_context(distributed.Client(target, timeout=10))
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"backend.address is {address!r}, but no dask scheduler answers there ({error})."
+            ) from None
+        client.wait_for_workers(1)
+        workers = max(2, sum(client.nthreads().values()))
+        with joblib.parallel_config("dask", n_jobs=workers):
+            yield Processes(workers, packer, (distributed.KilledWorker,))

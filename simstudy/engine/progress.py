@@ -1,0 +1,41 @@
+"""The progress bar. It is drawn on a terminal only."""
+
+import sys
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from datetime import timedelta
+
+import rich.progress as bars
+from rich.console import Console
+
+
+class Progress:
+    def __init__(self, wanted: bool, stack: ExitStack) -> None:
+        console = Console(stderr=True)
+        self._bar = bars.Progress(
+            bars.BarColumn(),
+            bars.TextColumn("{task.completed:,} of {task.total:,} fits"),
+            bars.TimeElapsedColumn(),
+            bars.TextColumn("{task.description}"),
+            console=console,
+            transient=True,
+            refresh_per_second=4,
+            disable=not (wanted and (sys.stderr.isatty() or console.is_jupyter)),
+        )
+        self._task = self._bar.add_task("starting", total=0)
+        self._total, self._next_estimate = 0, 0.0
+        if not self._bar.disable:
+            stack.enter_context(self._bar)
+
+    def expect(self, fits: int) -> None:
+        self._total += fits
+        self._bar.update(self._task, total=self._total)
+
+    def advance(self, fits: int, seconds_left: Callable[[], float]) -> None:
+        """Fits differ a thousandfold in cost, so the time left comes from their measured pace."""
+        self._bar.advance(self._task, fits)
+        if not self._bar.disable and time.monotonic() > self._next_estimate:
+            left = timedelta(seconds=round(min(seconds_left(), 1e9)))
+            self._bar.update(self._task, description=f"about {left} left")
+            self._next_estimate = time.monotonic() + 0.5
