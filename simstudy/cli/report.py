@@ -16,7 +16,8 @@ def execute(arguments: argparse.Namespace) -> int:
 
     results = load(arguments.folder)  # first, so that a wrong folder is refused at once
 
-    from simstudy.report.page import PLOTS, TABLES, write_report
+    from simstudy.report.files import PLOTS, TABLES
+    from simstudy.report.page import write_report
 
     page = write_report(results)
     print(f"Report: {page}")

@@ -1,9 +1,10 @@
 """A study's design in words, from what its manifest records."""
 
-import reprlib
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
+import simstudy
+from simstudy.engine.manifest import EstimatorRecord
 from simstudy.engine.results import Results
 from simstudy.report.grid import Axis, spell, spell_settings
 from simstudy.report.measures import BUILT_IN, OF_A_COEFFICIENT, Metrics, estimator_labels
@@ -38,9 +39,8 @@ def estimators(results: Results) -> list[Entry]:
     entries = []
     for label in estimator_labels(results):
         records = [one.estimators[label] for one in results.scenarios if label in one.estimators]
-        descriptions = list(dict.fromkeys(record.description for record in records))
-        text = " ".join(descriptions[:MOST_LISTED]) + (" …" if descriptions[MOST_LISTED:] else "")
-        entries.append(Entry(label, text, _options([record.options for record in records])))
+        calls = _distinct(record.description for record in records)
+        entries.append(Entry(label, _summary(records[0]), calls))
     return entries
 
 
@@ -77,14 +77,14 @@ def provenance(results: Results) -> list[Entry]:
     ]
 
 
-def _options(of_each_scenario: Sequence[Mapping[str, Any]]) -> str:
-    keys = dict.fromkeys(key for options in of_each_scenario for key in options)
-    values = {key: _distinct(options.get(key) for options in of_each_scenario) for key in keys}
-    return "; ".join(f"{key} = {value}" for key, value in values.items() if value != "null")
+def _summary(record: EstimatorRecord) -> str:
+    """The first paragraph of its class's docstring, if the class is one of simstudy's."""
+    kind = record.description.partition("(")[0]
+    if "method" in record.options or kind not in simstudy.__all__:
+        return "The study's own method."
+    return str(getattr(simstudy, kind).__doc__).partition("\n\n")[0]
 
 
 def _distinct(values: Iterable[object]) -> str:
-    texts = list(
-        dict.fromkeys(reprlib.repr(v) if isinstance(v, list) else spell(v) for v in values)
-    )
+    texts = list(dict.fromkeys(map(spell, values)))
     return ", ".join(texts[:MOST_LISTED]) + (", …" if texts[MOST_LISTED:] else "")

@@ -1,17 +1,26 @@
 """Writing beside the results, without touching anyone else's files."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 
 from simstudy.core.errors import InputError
 from simstudy.engine.files import write_atomically
 
+RISK_PLOT, PAGE, TABLES, PLOTS = "risk.png", "report.html", "tables", "plots"
 # Every file made here holds these words, in a comment or in its metadata.
 SIGNATURE = "Made by simstudy, which replaces this file"
 
 
 def is_ours(path: Path) -> bool:
     return path.is_file() and SIGNATURE.encode() in path.read_bytes()
+
+
+def remove_outdated(folder: Path, keeping: Container[Path] = ()) -> None:
+    """Remove plots and reports of an earlier run, which would pass for the latest results."""
+    for pattern in RISK_PLOT, PAGE, f"{TABLES}/*.tex", f"{TABLES}/*.md", f"{PLOTS}/*.pdf":
+        for path in folder.glob(pattern):
+            if path not in keeping and is_ours(path):
+                path.unlink()
 
 
 def refuse_others(paths: Iterable[Path]) -> None:

@@ -1,5 +1,6 @@
 """What did not go to plan: skips, failures, and precision that was not reached."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -39,30 +40,31 @@ def replications_phrase(results: Results) -> str:
 
 
 def _skips(results: Results) -> list[Incident]:
-    places: dict[tuple[str, str], list[int]] = defaultdict(list)
+    """One for each reason, whatever sizes it quotes."""
+    reasons: dict[tuple[str, str], dict[int, str]] = defaultdict(dict)
     for number, scenario in enumerate(results.scenarios):
         for label, reason in scenario.skipped.items():
-            places[reason, label].append(number)
-    labels: dict[tuple[str, tuple[int, ...]], list[str]] = defaultdict(list)
-    for (reason, label), numbers in places.items():
-        labels[reason, tuple(numbers)].append(label)
+            reasons[label, re.sub(r"\d[\d,]*", "", reason)][number] = reason
+    labels: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for (label, _), by_scenario in reasons.items():
+        first, *others = dict.fromkeys(by_scenario.values())
+        why = f". In the first, {first}." if others else f": {first}."
+        labels[_where(results, list(by_scenario)), why].append(label)
     return [
-        Incident(one_line(f"{', '.join(names)}{_where(results, numbers)}: {reason}."))
-        for (reason, numbers), names in labels.items()
+        Incident(one_line(f"{', '.join(names)}{where}{why}"))
+        for (where, why), names in labels.items()
     ]
 
 
 def _failures(results: Results) -> list[Incident]:
     found = []
-    for row in results.failures[
-        ["estimator", "failures", "replication", "message", "replay"]
-    ].itertuples():
-        draws = counted(results.scenarios[row.Index].replications, "draw")
-        text = (
-            f"{row.estimator}{_where(results, [row.Index])}: {row.failures:,} of {draws}, "
-            f"first in replication {row.replication}. {row.message}"
+    columns = results.failures[["estimator", "failures", "replication", "message", "replay"]]
+    for number, label, count, first, message, replay in columns.itertuples():
+        draws = counted(results.scenarios[number].replications, "draw")
+        text = f"{label}{_where(results, [number])}: {count:,} of {draws}, first in replication {first}."
+        found.append(
+            Incident(one_line(f"{text} {message}"), replay if isinstance(replay, str) else None)
         )
-        found.append(Incident(one_line(text), row.replay if isinstance(row.replay, str) else None))
     return found
 
 

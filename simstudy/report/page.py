@@ -10,7 +10,15 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from simstudy.engine.results import Results
 from simstudy.report import design
 from simstudy.report.contents import MOST_ROWS, Plot, plots_of, tables_of
-from simstudy.report.files import SIGNATURE, is_ours, write_all
+from simstudy.report.files import (
+    PAGE,
+    PLOTS,
+    RISK_PLOT,
+    SIGNATURE,
+    TABLES,
+    remove_outdated,
+    write_all,
+)
 from simstudy.report.grid import counted
 from simstudy.report.incidents import incidents, replications_phrase
 from simstudy.report.latex import to_document, to_latex
@@ -18,7 +26,6 @@ from simstudy.report.markdown import to_markdown
 from simstudy.report.plots import axes_of, drawing, encode
 from simstudy.report.tables import Table
 
-TABLES, PLOTS = "tables", "plots"
 MOST_INCIDENTS = 100
 
 
@@ -31,13 +38,10 @@ def write_report(results: Results) -> Path:
         for plot in plots_of(results):
             files[folder / PLOTS / f"{plot.name}.pdf"] = encode(plot.figure, "pdf")
             pictures.append((plot, b64encode(encode(plot.figure, "svg")).decode()))
-    page = folder / "report.html"
+    page = folder / PAGE
     files[page] = _render(results, tables, pictures).encode()
     write_all(files)
-    for pattern in f"{TABLES}/*.tex", f"{TABLES}/*.md", f"{PLOTS}/*.pdf":
-        for earlier in folder.glob(pattern):  # it would pass for a result of this study
-            if earlier not in files and is_ours(earlier):
-                earlier.unlink()
+    remove_outdated(folder, keeping={*files, folder / RISK_PLOT})
     return page
 
 

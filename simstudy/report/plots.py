@@ -14,7 +14,7 @@ from simstudy.report.charts.dots import draw_dots
 from simstudy.report.charts.lines import draw_lines, facets
 from simstudy.report.charts.loops import draw_loops
 from simstudy.report.charts.series import Series
-from simstudy.report.files import SIGNATURE, write_all
+from simstudy.report.files import RISK_PLOT, SIGNATURE, write_all
 from simstudy.report.grid import Axis, find_axes
 from simstudy.report.style import house_style
 
@@ -30,7 +30,7 @@ METADATA: dict[str, dict[str, Any]] = {  # with no dates, so that the same plot 
 
 def save_risk_plot(results: Results) -> Path:
     """Draw wmse along the swept keys, as risk.png in the results' folder."""
-    path = results.folder / "risk.png"
+    path = results.folder / RISK_PLOT
     with drawing():
         figure = draw(Series.of(results, "wmse", RISK), axes_of(results), QUICK_PANELS)
         write_all({path: encode(figure, "png")})

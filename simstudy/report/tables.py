@@ -34,8 +34,8 @@ class Cell:
     @property
     def remark(self) -> str:
         """What follows the number and its error."""
-        no_mean = NO_MEAN if self.exact == "inf" else ""
-        return no_mean + (f" [{self.failures:,} failed]" if self.failures else "")
+        no_mean = NO_MEAN if self.exact.endswith("inf") else ""
+        return no_mean + (f" [{self.failures}]" if self.failures else "")
 
     @property
     def aside(self) -> str:
@@ -68,7 +68,7 @@ class Table:
             f"{NO_MEAN}: the true value is infinite, so this average never settles.": any(
                 NO_MEAN in cell.remark for cell in self.cells()
             ),
-            "[n failed]: n draws failed, and the number describes the others.": any(
+            "[n]: n draws failed, and the number describes the others.": any(
                 cell.failures for cell in self.cells()
             ),
             f"{self.omitted:,} more rows are in summary.csv.": self.omitted > 0,
@@ -197,10 +197,14 @@ class Tabulator:
         return spell_row(self.results.scenarios[scenario].settings, self.results.swept)
 
     def _cell(self, scenario: int, label: str, metric: str) -> Cell:
+        record = self.results.scenarios[scenario]
+        if label not in record.estimators:
+            return Cell("skipped" if label in record.skipped else "")
+        if record.estimators[label].failures == record.replications:
+            return Cell("failed")
         if (scenario, label, metric) not in self._numbers:
-            return Cell("skipped" if label in self.results.scenarios[scenario].skipped else "")
+            return Cell()
         value, mcse, exact, failures = self._numbers[scenario, label, metric]
         if math.isnan(value):
-            nothing_left = math.isnan(self._numbers[scenario, label, "wmse"][0])
-            return Cell("failed" if nothing_left else "undefined")
+            return Cell("failed" if failures == record.replications else "undefined")
         return Cell(*with_error(value, mcse), exact_beside(exact, value, mcse), int(failures))
