@@ -1,0 +1,1 @@
+"""simstudy timed beside its peers. Run `python -m benchmarks` from the checkout."""

@@ -1,0 +1,58 @@
+"""The hardware, and which peers are installed at which versions."""
+
+import platform
+import re
+import subprocess
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+import psutil
+
+import simstudy
+from benchmarks.settings import Settings
+
+LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn")
+PEER_OPTIONS = {"glmnet": "--rscript", "SimDesign": "--rscript", "adelie": "--adelie-python"}
+
+
+@cache
+def peer_version(name: str, settings: Settings) -> str | None:
+    """None if the peer cannot be loaded."""
+    if name == "adelie":
+        command = [settings.adelie_python, "-c", "import adelie; print(adelie.__version__)"]
+    else:
+        code = f'cat(getNamespaceVersion("{name}"), paste0("(R ", getRversion(), ")"))'
+        command = [settings.rscript, "-e", code]
+    try:
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+    except (OSError, subprocess.CalledProcessError):
+        return None
+
+
+def describe(settings: Settings) -> str:
+    peers = {name: peer_version(name, settings) for name in PEER_OPTIONS}
+    versions = {
+        "simstudy": simstudy.__version__,
+        "Python": platform.python_version(),
+        **{name: version(name) for name in LIBRARIES},
+        **peers,
+    }
+    lines = [
+        f"- Hardware: {_processor()}, {psutil.cpu_count()} logical cores,"
+        f" {psutil.virtual_memory().total / 2**30:.0f} GiB, {platform.system()}."
+        " BLAS runs on one thread.",
+        f"- Versions: {', '.join(f'{name} {at}' for name, at in versions.items() if at)}.",
+        "- Times are medians over rounds. A ratio's brackets hold its least and greatest round.",
+    ]
+    if missing := [f"{name} (see `{PEER_OPTIONS[name]}`)" for name in peers if not peers[name]]:
+        lines.append(f"- **Not installed, so not timed:** {', '.join(missing)}.")
+    if settings.quick:
+        lines.append("- **A quick run:** the counts are tiny, so no target is judged.")
+    return "\n".join(lines)
+
+
+def _processor() -> str:
+    cpuinfo = Path("/proc/cpuinfo")
+    model = cpuinfo.exists() and re.search(r"model name\s*: (.+)", cpuinfo.read_text())
+    return model[1] if model else platform.processor() or platform.machine()

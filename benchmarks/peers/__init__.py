@@ -1,0 +1,1 @@
+"""The other programs, each doing the same job as simstudy."""

@@ -1,0 +1,59 @@
+"""Clocks, and the rows that set times against targets."""
+
+from collections.abc import Callable, Mapping, Sequence
+from statistics import median
+from time import perf_counter
+from typing import TypeVar
+
+from benchmarks.settings import Settings
+from benchmarks.tables import Row, duration, figure, yes_or_no
+
+T = TypeVar("T")
+Rounds = Sequence[float]  # a measurement from each round; empty for a peer that is not installed
+
+
+def clocked(call: Callable[[], T]) -> tuple[float, T]:
+    start = perf_counter()
+    result = call()
+    return perf_counter() - start, result
+
+
+def best_of(clocked_call: Callable[[], tuple[float, T]], patience: float) -> tuple[float, T]:
+    """Call once, then again until `patience` seconds are spent, and keep the least time."""
+    least, result = clocked_call()
+    spent = least
+    while spent < patience:
+        seconds, result = clocked_call()
+        least, spent = min(least, seconds), spent + seconds
+    return least, result
+
+
+def ratios(numerators: Rounds, denominators: Rounds) -> list[float]:
+    return [above / below for above, below in zip(numerators, denominators, strict=True)]
+
+
+def spread(values: Rounds) -> str:
+    extremes = f" ({figure(min(values))}–{figure(max(values))})" if len(values) > 1 else ""
+    return f"{figure(median(values))}×{extremes}"
+
+
+def verdict(met: bool, settings: Settings) -> str:
+    return "not judged" if settings.quick else yes_or_no(met)
+
+
+def speed_up(
+    ours: Rounds, peers: Mapping[str, Rounds], target: float | None, settings: Settings
+) -> Row:
+    """Each side's time, and how many times faster we are than the fastest peer."""
+    missing = [name for name in peers if not peers[name]]
+    row = {"simstudy": duration(median(ours))}
+    row |= {name: duration(median(at)) if at else "not installed" for name, at in peers.items()}
+    fastest = min(filter(None, peers.values()), key=median, default=None)
+    gains = ratios(fastest, ours) if fastest else []
+    row["Speed-up"] = spread(gains) if gains else "unknown"
+    if target is not None:
+        row["Target"] = f"{target:g}×"
+        row["Met"] = verdict(median(gains) >= target, settings) if gains else "unknown"
+        if gains and missing:
+            row["Met"] += f", without {' and '.join(missing)}"
+    return row
