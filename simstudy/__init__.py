@@ -21,10 +21,11 @@ _EXPORTS = {
     "estimators.stein": ["Unshrunk", "Shrinkage", "OracleShrinkage", "SteinRule", "Pretest"],
     "dgp.normal_means": ["NormalMeans"],
     "dgp.regression": ["Regression"],
-    "dgp.x": ["Independent", "AR1", "Equicorrelated", "Orthonormal", "GivenCovariance"],
+    "dgp.x": ["Independent", "AR1", "Equicorrelated", "Orthonormal", "GivenCovariance", "GivenX"],
     "dgp.data_file": ["DataFile"],
     "dgp.beta": ["Sparse", "PolynomialDecay", "GeometricDecay", "Dense", "GivenBeta"],
-    "dgp.noise": ["Normal", "StudentT", "Skewed", "Heteroskedastic", "Clustered"],
+    "dgp.noise": ["Normal", "StudentT", "Skewed", "Heteroskedastic", "GivenVariances", "Clustered"],
+    "dgp.custom": ["CustomDGP"],
     "theory.norms": ["norm"],
     "theory.penalty_scales": ["from_glmnet", "to_glmnet", "from_sklearn", "to_sklearn"],
 }

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
+from simstudy.core.errors import OptionError
 from simstudy.core.options import Options
 from simstudy.core.truth import Draws, Truth
 
@@ -31,3 +32,17 @@ class DGP(Options, ABC):
     @abstractmethod
     def describe(self) -> str:
         """A sentence for the reader of a report."""
+
+
+def replications_per_block(width: int) -> int:
+    """Enough for 2¹⁶ to 2¹⁷ numbers, when each replication has `width` of them."""
+    return max(1, 2**17 >> (width - 1).bit_length())
+
+
+def agreed_size(key: str, given: int | None, implied: int | None, source: str, default: int) -> int:
+    """A size that may be set, or follow from another option, or both if they agree."""
+    if given and implied and given != implied:
+        raise OptionError(
+            key, f"is {given}, but {source} makes it {implied}: leave it unset ({key}=null)."
+        )
+    return given or implied or default

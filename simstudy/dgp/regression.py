@@ -1,0 +1,153 @@
+"""The linear model y = Xβ + e, put together from a design, a pattern and a noise."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from simstudy.core.arrays import Indices, Matrix, Vector, read_only
+from simstudy.core.draws import Regressors, Sample
+from simstudy.core.errors import OptionError, within
+from simstudy.core.options import Count, NonNegative, Positive
+from simstudy.core.streams import Stream
+from simstudy.core.truth import Draws, NoiseCovariance, RegressionTruth, Truth
+from simstudy.core.weights import Weight
+from simstudy.dgp.base import DGP, agreed_size, replications_per_block
+from simstudy.dgp.beta import Pattern, Sparse
+from simstudy.dgp.covariances import centred
+from simstudy.dgp.noise import Clustered, Heteroskedastic, Noise, Normal
+from simstudy.dgp.x import Design, Gaussian, GivenX, Independent
+
+
+@dataclass(frozen=True)
+class Regression(DGP):
+    """y = Xβ + e, with no intercept and noise of average variance σ²."""
+
+    n: Annotated[Count, Field(ge=2)] | None = None  # None is the design's own, or else 100
+    p: Count | None = None  # None is the design's own, or else 20
+    sigma: Positive = 1.0
+    snr: NonNegative | None = None  # when set, β is rescaled so that β'Σβ/σ² equals it
+    fixed_x: bool = False
+    x: Design = Independent()
+    beta: Pattern = Sparse()
+    noise: Noise = Normal()
+
+    @property
+    def is_fixed(self) -> bool:
+        return self.fixed_x or isinstance(self.x, GivenX)
+
+    @cached_property
+    def shape(self) -> tuple[int, int]:
+        """n and p. Resampling can make any number of rows from a table."""
+        rows, columns = self.x.shape
+        n = agreed_size("n", self.n, rows if self.is_fixed else None, "the fixed x", rows or 100)
+        return n, agreed_size("p", self.p, columns, "x", 20)
+
+    def check(self) -> None:
+        n, p = self.shape
+        self.x.check_shape(n, p)
+        with within("beta"):
+            self.beta.check_length(p)
+            if self.snr is not None and isinstance(self.beta, Sparse):
+                self.beta.refuse_unused("when snr sets the size of β", "value")
+        with within("noise"):
+            self.noise.check_length(n)
+        if self.snr and self.beta.is_zero:
+            raise OptionError("snr", "cannot be reached when β is zero: leave it unset (snr=null).")
+        if self._clustered_x and not isinstance(self.noise, Clustered):
+            raise OptionError("x.cluster_rho", "needs clusters: choose the clustered noise.")
+        if isinstance(self.noise, Heteroskedastic) and not self.x.first_column(p)[1]:
+            raise OptionError(
+                "noise", "varies with the first regressor, which is constant: put another first."
+            )
+
+    @property
+    def block_size(self) -> int:
+        return replications_per_block(max(self.shape)) if self.is_fixed else 1
+
+    def memory(self) -> int:
+        n, p = self.shape
+        fitting = 6 * n * p + 4 * min(n, p) ** 2
+        return 8 * (self.x.stored_numbers() + fitting + 6 * self.block_size * (n + p))
+
+    def truth(self, seed: int) -> RegressionTruth:
+        n, p = self.shape
+        clusters = self.noise.clusters(n)
+        clusters = None if clusters is None else read_only(clusters)
+        fixed, fixed_noise = None, None
+        if self.is_fixed:
+            X, weight = _fixed_design(self.x, n, p, seed, self.noise if self._clustered_x else None)
+            fixed, fixed_noise = Regressors(X, clusters), self._noise_covariance(X)
+        else:
+            weight = self.x.row_covariance(p)
+        return RegressionTruth(
+            coef=read_only(self._coefficients(weight, seed)),
+            weight=weight,
+            noise_moments=self.noise.moments,
+            n=n,
+            sigma=self.sigma,
+            clusters=clusters,
+            fixed=fixed,
+            fixed_noise=fixed_noise,
+            # Correlated rows keep the heavy tails of least squares, but not its exact risk.
+            gaussian_x=isinstance(self.x, Gaussian) and not self.is_fixed,
+            spherical_noise=self.noise.spherical and not self._clustered_x,
+        )
+
+    def draw(self, truth: Truth, seed: int, block: int) -> Draws:
+        assert isinstance(truth, RegressionTruth)
+        n = truth.n
+        regressors = truth.fixed or self._random_regressors(seed, block, truth.clusters)
+        Y = self.noise.shocks(Stream.NOISE.generator(seed, block, n), (self.block_size, n))
+        Y *= (truth.fixed_noise or self._noise_covariance(regressors.X)).sd
+        Y += regressors.X @ truth.coef
+        return Draws(Sample(regressors, read_only(Y), seed, block * self.block_size), truth)
+
+    def describe(self) -> str:
+        n, p = self.shape
+        snr = "" if self.snr is None else f", signal-to-noise ratio {self.snr:g}"
+        return (
+            f"Linear regression with n = {n}, p = {p}{snr} and σ = {self.sigma:g}:"
+            f" {self.x.describe()}, {'held fixed' if self.is_fixed else 'drawn anew each time'};"
+            f" {self.beta.describe()}; {self.noise.describe()}."
+        )
+
+    @property
+    def _clustered_x(self) -> bool:
+        return isinstance(self.x, Gaussian) and self.x.cluster_rho > 0
+
+    def _coefficients(self, weight: Weight, seed: int) -> Vector:
+        beta = self.beta.coefficients(weight.size, seed)
+        if self.snr is None:
+            return beta
+        if self.snr == 0:
+            return np.zeros_like(beta)
+        signal = weight.form(beta)
+        if not signal > 0:
+            raise OptionError("snr", "cannot be reached, as Xβ is constant: change beta or x.")
+        return beta * (self.sigma * math.sqrt(self.snr / signal))
+
+    def _random_regressors(self, seed: int, block: int, clusters: Indices | None) -> Regressors:
+        X = self.x.draw(Stream.X.generator(seed, block, *self.shape), *self.shape, clusters)
+        return Regressors(read_only(np.ascontiguousarray(X)), clusters)
+
+    def _noise_covariance(self, X: Matrix) -> NoiseCovariance:
+        z = X[:, 0]
+        if isinstance(self.noise, Heteroskedastic):
+            z = centred(z) if self.is_fixed else z
+            mean, sd = (0.0, z.std()) if self.is_fixed else self.x.first_column(X.shape[1])
+            z = (z - mean) / sd
+        relative = self.noise.covariance(z)
+        return replace(relative, sd=self.sigma * relative.sd)
+
+
+@lru_cache(maxsize=1)  # the neighbours in a sweep mostly share their X
+def _fixed_design(
+    design: Design, n: int, p: int, seed: int, grouping: Noise | None
+) -> tuple[Matrix, Weight]:
+    clusters = grouping.clusters(n) if grouping else None
+    X, weight = design.fixed(Stream.X.generator(seed, 0, n, p), n, p, clusters)
+    return read_only(np.ascontiguousarray(X)), weight
