@@ -33,7 +33,7 @@ THREAD_COUNTS = (
 
 
 def main() -> int:
-    """Exit with 1 if answers disagree or a section cannot finish. A missed target is not a fault."""
+    """Exit with 1 if answers disagree or a section cannot finish, but not for a missed target."""
     parser = _parser()
     arguments = parser.parse_intermixed_args()
     if unknown := [name for name in arguments.sections if name not in SECTIONS]:

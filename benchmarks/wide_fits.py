@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from sklearn import linear_model as sklearn
+from sklearn import linear_model as sklearn  # type: ignore[import-untyped]
 
 from benchmarks.capped import Attempt, attempt
 from benchmarks.contest import tuned_estimator

@@ -5,7 +5,7 @@ import sys
 from time import perf_counter
 from typing import Any
 
-import adelie
+import adelie  # type: ignore[import-not-found]
 import numpy as np
 
 

@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn import linear_model
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.model_selection import PredefinedSplit
+from sklearn import linear_model  # type: ignore[import-untyped]
+from sklearn.exceptions import ConvergenceWarning  # type: ignore[import-untyped]
+from sklearn.model_selection import PredefinedSplit  # type: ignore[import-untyped]
 
 from benchmarks.problems import PENALTIES, Answer, Problem
 from benchmarks.timing import clocked
@@ -39,7 +39,8 @@ def lars(problem: Problem) -> tuple[float, Answer]:
     model = linear_model.LassoLarsCV(cv=PredefinedSplit(problem.folds), max_n_alphas=PENALTIES)
     seconds = _fit(model, problem)
     penalties, curve = model.cv_alphas_[::-1] / unit, _pooled(model, problem)[::-1]
-    within = penalties >= problem.penalties[-1]
+    # When it thins its knots, it credits the largest one left with the errors of the empty model.
+    within = (problem.penalties[-1] <= penalties) & (penalties < penalties[0])
     return seconds, Answer(model.coef_, model.alpha_ / unit, penalties[within], curve[within])
 
 
