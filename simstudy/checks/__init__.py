@@ -1,1 +1,37 @@
 """Numerical checks of the theorems, one file a theorem."""
+
+from typing import NamedTuple
+
+
+class Theorem(NamedTuple):
+    module: str  # names both its file here and its settings in conf/verify
+    statement: str
+
+
+THEOREMS = {
+    "28.11": Theorem(
+        "fixed_shrinkage",
+        "Shrinking by a fixed weight w lowers the risk exactly when 0 < w < 2K/(K+λ).",
+    ),
+    "28.12": Theorem(
+        "james_stein",
+        "With K > 2, the Stein rule beats a normal estimate exactly when 0 < c < 2(K−2).",
+    ),
+    "28.13": Theorem("positive_part", "The positive part beats James–Stein."),
+    "29.1": Theorem("leave_one_out", "One ridge fit gives the errors of all n leave-one-out fits."),
+    "29.2": Theorem(
+        "ridge_dominance",
+        "Ridge beats OLS if λ < 2·min σ²(x)/β'β: in total, and for every a'β if homoskedastic.",
+    ),
+    "ridge": Theorem(
+        "ridge_formulas", "Ridge's bias, variance, constraint and Mallows criterion are exact."
+    ),
+    "lasso": Theorem(
+        "lasso_solution", "The Lasso and the elastic net solve the problems that define them."
+    ),
+    "29.3": Theorem("lasso_rate", "With a sparse truth, the Lasso's risk is of order s·log p/n."),
+    "norms": Theorem(
+        "norm_inequalities", "The p-norms split over sub-vectors and obey five inequalities."
+    ),
+}
+CHECKS = {name: theorem.statement for name, theorem in THEOREMS.items()}
