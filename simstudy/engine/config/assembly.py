@@ -27,6 +27,7 @@ SIZED_BY = {
 class Point:
     labels: dict[str, Any]  # of the swept values
     config: Tree
+    references: dict[Key, Any]  # the interpolations in it, as they were written
 
 
 def points(request: Request, make: Callable[[list[Setting]], Tree]) -> Iterator[Point]:
@@ -48,9 +49,9 @@ def points(request: Request, make: Callable[[list[Setting]], Tree]) -> Iterator[
             labels |= axis.labels[row]
             for setting in () if axis.reshapes else axis.settings[row]:
                 config = assign(config, setting.key, setting.value)
-        yield Point(
-            labels, resolve(config, interpolated_keys(config) if interpolates else references)
-        )
+        references = interpolated_keys(config) if interpolates else references
+        written = {key: look_up(config, key) for key in references}
+        yield Point(labels, resolve(config, references), written)
 
 
 def assemble(settings: list[Setting], library: Library) -> Tree:
@@ -66,17 +67,15 @@ def assemble(settings: list[Setting], library: Library) -> Tree:
 def surviving(settings: list[Setting]) -> list[Setting]:
     """Without those that belong to something which a later source replaced or left out."""
     kept: list[Setting] = []
-    for new in sorted(settings, key=lambda setting: (setting.rank, len(setting.key))):
+    for new in sorted(settings, key=lambda s: (s.rank, len(s.replaces or s.key), s.adds)):
         if place := new.replaces:
             old = [s for s in kept if s.replaces == place]
             # One preset in the place of another keeps the options that the study gave it.
             wholly = not all(s.names_option for s in (new, *old))
             stale = [s for s in kept if wholly and s.rank < new.rank and s.is_inside(place)]
             kept = [s for s in kept if s not in old and s not in stale]
-        elif new.key == SELECTION and not new.adds:
-            options = [s for s in kept if s.is_inside(SELECTION) and s.key != SELECTION]
-            stale = [s for s in options if s.key[1] not in new.value]
-            kept = [s for s in kept if s not in stale]
+        elif new.key == SELECTION:
+            kept = [s for s in kept if not new.removes(s.key)]
         kept.append(new)
     return kept
 
@@ -101,8 +100,8 @@ def _with_option(config: Tree, place: Key, name: str, library: Library) -> Tree:
     if (group := group_of(place)) is None:
         raise OptionError(dotted(place), f"needs a function: give it {TARGET}: module.function.")
     if name not in (options := library.options(group)):
-        key = group if place[-1] == name else dotted(place)
-        raise OptionError(key, f"has no option {name!r}. {suggest(name, sorted(options))}")
+        chooser = group if place[-1] == name else dotted(place)
+        raise OptionError(chooser, f"has no option {name!r}. {suggest(name, sorted(options))}")
     config = assign(config, place, {})
     for layer in library.layers(f"{group}/{name}"):
         for part, value in layer.entries:
@@ -136,10 +135,12 @@ def _with_estimators(config: Tree, settings: list[Setting], library: Library) ->
     for label in config["estimator"]:
         if label not in defined:
             config = _with_option(config, (*SELECTION, label), label, library)
+    removals = {s.key[1]: s for s in settings if len(s.key) == 2 and s.value is ABSENT}
     for setting in _choices_first([s for s in settings if s.key != SELECTION]):
-        if setting.key[1] not in labels:
-            raise _not_selected(setting, list(dict.fromkeys(labels)), library)
-        if setting.key[1] in config["estimator"]:
+        removal = removals.get(setting.key[1], setting)
+        if setting is removal or setting.rank >= removal.rank:
+            if setting.key[1] not in config["estimator"]:
+                raise _not_selected(setting, list(config["estimator"]), library)
             config = _apply(config, setting, library)
     return config
 
@@ -158,7 +159,7 @@ def _default_estimators(config: Tree, library: Library) -> tuple[Tree, list[str]
 def _not_selected(setting: Setting, labels: list[str], library: Library) -> OptionError:
     label = setting.key[1]
     if label in library.options("estimator"):
-        hint = f"Add it with +estimator={label}, or leave this key out."
+        hint = f"Put it in the estimator list (+estimator={label}), or leave this key out."
     else:
         hint = f"A new estimator needs a {TARGET}. {suggest(label, labels)}"
     return OptionError(dotted(setting.key), f"is for {label}, which is not selected. {hint}")

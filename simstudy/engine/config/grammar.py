@@ -25,7 +25,7 @@ class Sweep:
 
 def split_override(override: str) -> tuple[str, str, str]:
     """The prefix (+, ++, ~ or nothing), the key and the value's text."""
-    left, equals, text = override.partition("=")
+    left, equals, text = str(override).partition("=")
     key = left.lstrip("+~")
     prefix = left.removesuffix(key)
     if not key.strip() or not (equals or prefix == "~") or prefix not in ("", "+", "++", "~"):

@@ -18,8 +18,8 @@ STUDY_KEYS = (
 
 
 def split(text: object) -> Key:
-    """`dgp/x` is `dgp.x`. A dot before a digit belongs to a label, as in `ridge_0.5`."""
-    key = tuple(re.split(r"/|\.(?!\d)", str(text).strip()))
+    """`dgp/x` is `dgp.x`. A dot between digits belongs to a label, as in `ridge_0.5`."""
+    key = tuple(re.split(r"/|(?<!\d)\.|\.(?!\d)", str(text).strip()))
     if not all(key):
         raise InputError(f"{text!r} is not a key: write one such as dgp.p or replications.")
     return key

@@ -1,7 +1,9 @@
 """Where studies and group options are found, and the files that Hydra composes each one from."""
 
+import os
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cache
+from pathlib import Path, PurePath
 from typing import Any
 
 # `hydra.compose` would take over the process's one Hydra, and spend 60 ms on Hydra's own settings.
@@ -37,7 +39,9 @@ def studies() -> dict[str, Path]:
 
 
 def find_study(study: str | Path) -> Path:
-    path = Path(study).expanduser()
+    if not isinstance(study, str | PurePath):
+        raise InputError("A study is a name or a path. Give objects by keyword, as in dgp=….")
+    path = Path(os.path.expanduser(study))  # noqa: PTH111  (Path's own raises for an unknown ~user)
     if str(study) == BASE_STUDY:
         return CONF / f"{BASE_STUDY}.yaml"
     beside = yaml_files(path.parent)
@@ -65,6 +69,8 @@ class Library(ConfigRepository):
 
     def __init__(self, *own_folders: Path) -> None:
         self.folders = [*own_folders, CONF, EXPERIMENTS]
+        self.sources = []  # Hydra lists them in its own errors
+        self._read = cache(read_yaml)
         self._layers: dict[str, list[Layer]] = {}
         self._listings: dict[Path, dict[str, Path]] = {}
         self._entries: dict[str, list[tuple[Any, Any]]] = {}
@@ -133,7 +139,7 @@ class Library(ConfigRepository):
         if config_path != _ROOT:
             if (file := self._file(config_path)) is None:
                 return None
-            content = read_yaml(file)
+            content = dict(self._read(file))
             defaults = content.pop("defaults", None) or []
             if not isinstance(defaults, list):
                 raise InputError(f"{file}: defaults should be a list, each line starting with -.")

@@ -9,7 +9,7 @@ from typing import Any
 from simstudy.core.errors import OptionError, suggest
 from simstudy.engine.config.assembly import Point, assemble, points, surviving
 from simstudy.engine.config.grammar import as_override, split_override
-from simstudy.engine.config.keys import check_top_level, dotted
+from simstudy.engine.config.keys import TARGET, check_top_level, dotted
 from simstudy.engine.config.library import BASE_STUDY, CONF, EXPERIMENTS, Library, find_study
 from simstudy.engine.config.objects import Builder
 from simstudy.engine.config.request import Entry, Request, grid_entries, read_override
@@ -19,6 +19,7 @@ from simstudy.engine.config.tree import ABSENT, Tree, assign, for_json, look_up,
 from simstudy.engine.config.user_modules import Importer
 from simstudy.engine.study import Scenario, Study
 
+LONGEST_COMMAND = 8000  # characters; the limit of the Windows shell
 NOT_SWEPT = {
     "aim": "a study has one aim",
     "plot": "a study has one plot",
@@ -34,11 +35,12 @@ def load_study(
 ) -> Study:
     """A study by name or path, changed by overrides and by Python values, which may be objects."""
     values = values or {}
-    named = [split_override(override)[1] for override in overrides]
-    if study is None and "dgp" not in [*named, *values] and values.get("grid"):
+    named = {*(split_override(override)[1] for override in overrides), *values}
+    chooses_dgp = bool(named & {"dgp", f"dgp.{TARGET}"})
+    if study is None and values.get("grid") and not chooses_dgp:
         study = BASE_STUDY
-    file = find_study(study or (BASE_STUDY if "dgp" in [*named, *values] else "default"))
-    shipped = file.parent in (CONF, EXPERIMENTS) or (study is None and file.stem == BASE_STUDY)
+    file = find_study((BASE_STUDY if chooses_dgp else "default") if study is None else study)
+    shipped = file.parent in (CONF, EXPERIMENTS)
     folder = Path() if shipped else file.parent
     library = Library(folder)
     request = Request(library)
@@ -53,8 +55,8 @@ def load_study(
 
     builder = Builder(Importer(folder))
     grid = list(points(request, partial(assemble, library=library)))
-    scenarios = tuple(_scenario(point, builder) for point in grid)
-    config = reduce(shared, (point.config for point in grid))
+    scenarios = tuple(_scenario(point, builder, point is grid[0]) for point in grid)
+    config = _common_config(grid)
     written = _as_overrides(keywords, library)
     start = [] if study is None else [str(study)]
     return Study(
@@ -65,7 +67,7 @@ def load_study(
         plot=config.get("plot", True),
         config=for_json(config | {"grid": dict(map(_grid_entry, request.axes))}),
         arguments=None if written is None else (*start, *overrides, *written),
-        folder=builder.importer.folder if builder.importer.used else None,
+        folder=None if shipped else folder.resolve(),
     )
 
 
@@ -110,6 +112,8 @@ def _as_overrides(entries: list[Entry], library: Library) -> list[str] | None:
     """The same entries for the command line, if they can be written there."""
     try:
         written = [as_override(entry.name, entry.value) for entry in entries]
+        if sum(map(len, written)) > LONGEST_COMMAND:
+            return None
         return written if [read_override(text, library) for text in written] == entries else None
     except (TypeError, ValueError):
         return None
@@ -124,14 +128,26 @@ def _check_keys(request: Request) -> None:
             raise OptionError(dotted(key), f"cannot be swept: {NOT_SWEPT[key[0]]}.")
 
 
-def _scenario(point: Point, builder: Builder) -> Scenario:
+def _scenario(point: Point, builder: Builder, is_first: bool) -> Scenario:
     try:
         return builder.scenario(point.config, point.labels)
     except OptionError as error:
-        place = " ".join(f"{key}={value}" for key, value in point.labels.items())
-        raise OptionError(
-            error.key, error.problem + f" (In the scenario {place}.)" * bool(place)
-        ) from None
+        problem = error.problem
+        if "should be a valid" in problem and "list" not in problem and problem.startswith("is ["):
+            problem += " To sweep it, leave out the brackets, or in a file put it under grid."
+        if not is_first:
+            place = " ".join(f"{key}={value}" for key, value in point.labels.items())
+            problem += f" (In the scenario {place}.)"
+        raise OptionError(error.key, problem) from None
+
+
+def _common_config(grid: list[Point]) -> Tree:
+    """What all scenarios share. An interpolation that follows the grid stays as it was written."""
+    config = reduce(shared, (point.config for point in grid))
+    for key, written in grid[0].references.items():
+        if look_up(config, key) is ABSENT:
+            config = assign(config, key, written)
+    return config
 
 
 def _aim(config: Tree) -> str:

@@ -19,10 +19,10 @@ from simstudy.estimators.custom import Custom
 from simstudy.metrics.measures import CustomMetric, Measures, Metric
 
 # What each place holds, the wrapper for a user's function there, and what that is called with.
-ROLES: dict[str, tuple[type, Callable[[Any], Any], tuple[str, ...]]] = {
-    "dgp": (DGP, CustomDGP, ("rng",)),
-    "estimator": (Estimator, Custom, ("X", "y")),
-    "metrics": (Metric, CustomMetric, ("estimate", "truth")),
+ROLES: dict[str, tuple[str, type, Callable[[Any], Any], tuple[str, ...]]] = {
+    "dgp": ("a DGP", DGP, CustomDGP, ("rng",)),
+    "estimator": ("an estimator", Estimator, Custom, ("X", "y")),
+    "metrics": ("a metric", Metric, CustomMetric, ("estimate", "truth")),
 }
 
 
@@ -69,7 +69,7 @@ class Builder:
         return {name: self._once(self._member, nodes[name], f"{key}.{name}") for name in nodes}
 
     def _member(self, node: Any, key: str) -> Any:
-        kind, wrap, arguments = ROLES[key.partition(".")[0]]
+        noun, kind, wrap, arguments = ROLES[key.partition(".")[0]]
         if inspect.isclass(node):
             node = {TARGET: node}
         made = self._object(node, key, len(arguments))
@@ -79,9 +79,7 @@ class Builder:
             return wrap(made)
         wanted = f"a function of ({', '.join(arguments)})"
         if not callable(made):
-            raise OptionError(
-                key, f"is a {name_of(made)}, but should be a {kind.__name__} or {wanted}."
-            )
+            raise OptionError(key, f"is {name_of(made)}, but should be {noun} or {wanted}.")
         try:
             if signature := _signature(made):
                 signature.bind(*arguments)
@@ -140,7 +138,7 @@ def _check_options(target: Any, options: Tree, key: str, arguments: int) -> None
                 hint = suggest(name, names) if names else "It has none."
                 raise OptionError(f"{key}.{name}", f"is not an option of {name_of(target)}. {hint}")
     for p in named if arguments or inspect.isclass(target) else ():
-        if p.default is p.empty and options.get(p.name, "???") == "???":
+        if p.default is p.empty and p.name not in options:
             raise OptionError(f"{key}.{p.name}", f"is missing, and {name_of(target)} needs it.")
 
 

@@ -99,14 +99,13 @@ class Request:
 
     def _take_over(self, setting: Setting) -> None:
         """A key that the grid sweeps keeps its column in the results, with this one value."""
-        axis = next((axis for axis in self.axes if setting.key in axis.keys), None)
-        if axis is None:
+        names = {key: name for a in self.axes for key, name in zip(a.keys, a.names, strict=True)}
+        for key in filter(setting.removes, names):
+            self.axes = [rest for old in self.axes for rest in old.without(key)]
+        if setting.key not in names:
             self.settings.append(setting)
-        elif setting.value is ABSENT:
-            self.axes = [rest for old in self.axes for rest in old.without(setting.key)]
-        else:
-            name = axis.names[axis.keys.index(setting.key)]
-            self._insert(make_axis(name, [setting.value], Source(setting.rank)))
+        elif setting.value is not ABSENT:
+            self._insert(make_axis(names[setting.key], [setting.value], Source(setting.rank)))
 
     def _insert(self, axis: Axis) -> None:
         """In the place of the first axis that it replaces."""

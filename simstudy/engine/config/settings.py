@@ -44,6 +44,12 @@ class Setting:
     def names_option(self) -> bool:
         return self.replaces == self.key and isinstance(self.value, str)
 
+    def removes(self, key: Key) -> bool:
+        """Whether this deletes the key, or leaves out the estimator that has it."""
+        if self.key == SELECTION and not self.adds:
+            return key[0] == "estimator" and len(key) > 1 and key[1] not in self.value
+        return self.value is ABSENT and key[: len(self.key)] == self.key
+
     def is_inside(self, place: Key) -> bool:
         return self.key[: len(place)] == place
 
@@ -74,7 +80,7 @@ def expand(key: Key, value: Any, source: Source, adds: bool = False) -> Iterator
 def located(key: Key, value: Any, source: Source) -> Any:
     """A data file is found from the file that names it."""
     if key == DATA_PATH and isinstance(value, str) and not value.startswith("${"):
-        return str(source.folder / Path(value).expanduser())
+        return value if value.startswith("~") else str(source.folder / value)
     return value
 
 
@@ -94,6 +100,7 @@ def labelled(key: Key, value: Any) -> dict[str, Any]:
     items = value if isinstance(value, list) else [value]
     kinds = Counter(name_of(item) for item in items)
     members: dict[str, Any] = {}
+    entries: dict[Any, Any]
     for item in items:
         if isinstance(item, dict) and TARGET in item:
             entries = {str(item[TARGET]).rpartition(".")[2]: item}

@@ -95,7 +95,16 @@ def check_size(axes: list[Axis]) -> None:
 def _labels(values: list[Any]) -> list[Any]:
     if all(type(v) in (int, float) and abs(v) < 1e15 and v == int(v) for v in values):
         return [int(value) for value in values]  # 1e3 is 1000
-    return [_label(value) for value in values]
+    labels = [_label(value) for value in values]
+    functions = list(dict.fromkeys(id(value) for value in values if callable(value)))
+    if len(functions) > len(
+        {label for label, v in zip(labels, values, strict=True) if callable(v)}
+    ):
+        return [  # lambdas all have one name
+            f"{label}_{functions.index(id(value)) + 1}" if callable(value) else label
+            for label, value in zip(labels, values, strict=True)
+        ]
+    return labels
 
 
 def _label(value: Any) -> Any:

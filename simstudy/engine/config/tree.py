@@ -64,7 +64,7 @@ def identity(value: Any) -> Hashable:
     """Equal only for equal values, and quick for large ones. Valid while the value lives."""
     if isinstance(value, dict):
         return tuple((name, identity(entry)) for name, entry in value.items())
-    return (type(value), value) if isinstance(value, SCALARS) else id(value)
+    return (type(value).__name__, value) if isinstance(value, SCALARS) else id(value)
 
 
 def shared(first: Tree, second: Tree) -> Tree:

@@ -1,19 +1,18 @@
 """Finding what a `_target_` names, in simstudy, in a library or in a module beside the study."""
 
 import importlib
-import pkgutil
 import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.machinery import PathFinder
+from importlib.util import find_spec
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from simstudy.core.errors import OptionError, suggest
 
-_imported: dict[str, ModuleType] = {}  # from beside the last study that had modules
+_used_folders: set[Path] = set()  # whose modules an earlier load left in sys.modules
 
 
 class Importer:
@@ -21,8 +20,8 @@ class Importer:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
-        self.used = False
         self._found: dict[str, Any] = {}
+        self._refreshed = False
 
     def find(self, name: str, key: str) -> Any:
         if name not in self._found:
@@ -33,26 +32,11 @@ class Importer:
         parts = name.split(".")
         if len(parts) < 2 or not all(part.isidentifier() for part in parts) or parts[-1] == "py":
             raise OptionError(key, f"is {name!r}, but should be module.function or module.Class.")
-        try:
-            if parts[0] == "simstudy":
-                return pkgutil.resolve_name(name)
-            with self._own_modules(parts[0], key):
-                return self._walk(parts)
-        except OptionError as error:
-            if error.key == key:
-                raise
-            raise OptionError(key, f"cannot be loaded: {blame(error, self.folder)}") from None
-        except (Exception, SystemExit) as error:
-            raise OptionError(key, f"is {name}, {self._explain(error, parts)}") from None
-
-    def _walk(self, parts: list[str]) -> Any:
-        """Unlike `pkgutil.resolve_name`, this lets a submodule's failed import be seen."""
-        found = importlib.import_module(parts[0])
-        for depth, part in enumerate(parts[1:], 2):
-            if not hasattr(found, part) and hasattr(found, "__path__") and depth < len(parts):
-                importlib.import_module(".".join(parts[:depth]))
-            found = getattr(found, part)
-        return found
+        with self._on_path(parts[0], key):
+            try:
+                return _resolve(parts)
+            except (Exception, SystemExit) as error:
+                raise OptionError(key, f"is {name}, {self._explain(error, parts)}") from None
 
     def _explain(self, error: BaseException, parts: list[str]) -> str:
         if not _frames_in(error, self.folder):
@@ -66,48 +50,56 @@ class Importer:
         return f"which cannot be loaded: {blame(error, self.folder)}"
 
     @contextmanager
-    def _own_modules(self, root: str, key: str) -> Iterator[None]:
-        importlib.invalidate_caches()
-        if not self.used:
-            _forget()
-        spec = PathFinder.find_spec(root, [str(self.folder)])
-        if spec is None:
+    def _on_path(self, root: str, key: str) -> Iterator[None]:
+        if root == "simstudy":
             yield
             return
-        if spec.origin and root in sys.modules and root not in _imported:
-            if not self._owns(root, sys.modules[root]):
-                raise OptionError(
-                    key, f"names {spec.origin}, but Python has a {root} already: rename it."
-                )
-            if not spec.submodule_search_locations:
-                del sys.modules[root]
-        before, writing = set(sys.modules), sys.dont_write_bytecode
-        sys.path.insert(0, str(self.folder))
+        importlib.invalidate_caches()
+        while _used_folders and not self._refreshed:
+            _forget(_used_folders.pop())
+        if (spec := PathFinder.find_spec(root, [str(self.folder)])) is None:
+            yield
+            return
+        if not self._refreshed:
+            _forget(self.folder)
+            _used_folders.add(self.folder)
+            self._refreshed = True
+        taken = root in sys.stdlib_module_names or root in sys.modules
+        if spec.origin and taken and not _comes_from(self.folder, root):
+            raise OptionError(key, f"is in {spec.origin}, but Python has a {root} too: rename it.")
+        writing = sys.dont_write_bytecode
         sys.dont_write_bytecode = True  # a cached module misses an edit made within the second
+        sys.path.insert(0, str(self.folder))
         try:
             yield
         finally:
-            sys.dont_write_bytecode = writing
             sys.path.remove(str(self.folder))
-            new = {name: sys.modules[name] for name in set(sys.modules) - before}
-            _imported.update({name: new[name] for name in new if self._owns(name, new[name])})
-            self.used = True
-
-    def _owns(self, name: str, module: ModuleType) -> bool:
-        """Whether it was found through the folder, not in an environment that lies below it."""
-        root = name.partition(".")[0]
-        places = [getattr(module, "__file__", None), *vars(module).get("__path__", ())]
-        return root != "simstudy" and any(
-            path == self.folder / f"{root}.py" or path.is_relative_to(self.folder / root)
-            for path in (Path(place).absolute() for place in places if place)
-        )
+            sys.dont_write_bytecode = writing
 
 
-def _forget() -> None:
-    for name, module in _imported.items():
-        if sys.modules.get(name) is module:
-            del sys.modules[name]
-    _imported.clear()
+def _resolve(parts: list[str]) -> Any:
+    # `pkgutil.resolve_name` would report a submodule that fails as one that is missing.
+    found = importlib.import_module(parts[0])
+    for part in parts[1:]:
+        is_package = hasattr(found, "__path__")
+        if is_package and not hasattr(found, part) and find_spec(f"{found.__name__}.{part}"):
+            importlib.import_module(f"{found.__name__}.{part}")
+        found = getattr(found, part)
+    return found
+
+
+def _comes_from(folder: Path, root: str) -> bool:
+    """Whether this module was found in the folder, and not in an environment below it."""
+    spec = getattr(sys.modules.get(root), "__spec__", None)
+    places = [*(spec.submodule_search_locations or [spec.origin])] if spec else []
+    return any(place and Path(place).absolute().parent == folder for place in places)
+
+
+def _forget(folder: Path) -> None:
+    names = {path.name.removesuffix(".py") for path in folder.glob("*")} - {"simstudy", "__main__"}
+    roots = {name for name in names if _comes_from(folder, name)}
+    for name in [name for name in sys.modules if name.partition(".")[0] in roots]:
+        del sys.modules[name]
 
 
 def blame(error: BaseException, folder: Path) -> str:

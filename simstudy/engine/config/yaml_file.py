@@ -8,7 +8,7 @@ import yaml
 
 from simstudy.core.errors import InputError
 
-MOST_BYTES = 20_000_000
+MOST_BYTES = 5_000_000
 MOST_VALUES = 5_000_000
 _WHOLE = re.compile(r"[-+]?\d+(_\d+)*$", re.ASCII)
 _NUMBER = re.compile(r"[-+]?(\d+(_\d+)*\.?\d*|\.\d+)([eE][-+]?\d+)?$", re.ASCII)
@@ -26,7 +26,7 @@ def unquoted(text: str) -> Any:
 
 class _Loader(yaml.SafeLoader):
     def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
-        tag = super().resolve(kind, value, implicit)  # type: ignore[no-untyped-call]
+        tag = super().resolve(kind, value, implicit)
         bare = kind is yaml.ScalarNode and implicit[0]
         return "!bare" if bare and tag.removeprefix(_TAG) not in ("bool", "null", "merge") else tag
 

@@ -1,0 +1,39 @@
+"""`simstudy list`: what there is to run and to choose from."""
+
+import argparse
+import shutil
+import textwrap
+from collections.abc import Mapping
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "examples:\n  simstudy list\n  simstudy list | grep lasso"
+
+
+def execute(arguments: argparse.Namespace) -> int:
+    from simstudy.checks import CHECKS
+    from simstudy.engine.config import catalogue
+    from simstudy.report.figures import FIGURES
+
+    choices = catalogue()
+    sections = {
+        "Studies (simstudy run NAME)": choices.studies,
+        **{
+            f"{group} (simstudy run {group}=NAME)": found for group, found in choices.groups.items()
+        },
+        "Checks (simstudy verify NAME)": CHECKS,
+        "Figures (simstudy figures NAME)": FIGURES,
+    }
+    print("\n\n".join(_section(title, lines) for title, lines in sections.items()))
+    return 0
+
+
+def _section(title: str, lines: Mapping[str, str]) -> str:
+    margin = max(map(len, lines), default=0) + 4
+    width = max(shutil.get_terminal_size((1000, 0)).columns, margin + 30)  # whole lines in a pipe
+    indent = " " * margin
+    entries = (
+        textwrap.fill(f"  {name}".ljust(margin) + text, width, subsequent_indent=indent)
+        for name, text in lines.items()
+    )
+    return "\n".join([title, *entries])
