@@ -1,7 +1,7 @@
 """Normal means: an estimate θ̂ with mean θ and covariance V, in K dimensions."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -28,7 +28,7 @@ class NormalMeans(DGP):
     V: Numbers | Table | None = None  # a matrix or its diagonal; None builds it from the next two
     rho: Correlation = 0.0  # the correlations are rho^|i − j|
     spread: Positive = 1.0  # the variances run geometrically from 1 to this
-    noise: Noise = Normal()
+    noise: Noise = field(default=Normal())
     scale_df: Count | None = None  # m: estimators see V·χ²ₘ/m in place of V
 
     @cached_property

@@ -1,7 +1,7 @@
 """The linear model y = Xβ + e, put together from a design, a pattern and a noise."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Annotated
 
@@ -31,9 +31,9 @@ class Regression(DGP):
     sigma: Positive = 1.0
     snr: NonNegative | None = None  # when set, β is rescaled so that β'Σβ/σ² equals it
     fixed_x: bool = False
-    x: Design = Independent()
-    beta: Pattern = Sparse()
-    noise: Noise = Normal()
+    x: Design = field(default=Independent())
+    beta: Pattern = field(default=Sparse())
+    noise: Noise = field(default=Normal())
 
     @property
     def is_fixed(self) -> bool:
