@@ -61,10 +61,11 @@ def _failures(results: Results) -> list[Incident]:
     columns = results.failures[["estimator", "failures", "replication", "message", "replay"]]
     for number, label, count, first, message, replay in columns.itertuples():
         draws = counted(results.scenarios[number].replications, "draw")
-        text = f"{label}{_where(results, [number])}: {count:,} of {draws}, first in replication {first}."
-        found.append(
-            Incident(one_line(f"{text} {message}"), replay if isinstance(replay, str) else None)
+        text = (
+            f"{label}{_where(results, [number])}: {count:,} of {draws}, "
+            f"first in replication {first}. {message}"
         )
+        found.append(Incident(one_line(text), replay if isinstance(replay, str) else None))
     return found
 
 

@@ -12,7 +12,7 @@ def with_error(value: float, mcse: float) -> tuple[str, str]:
     if not math.isfinite(value):
         return str(value), ""
     if not math.isfinite(mcse):
-        return significant(value, 3), "inf" if mcse > 0 else "?"
+        return significant(value, 3, keep_zeros=True), "inf" if mcse > 0 else "?"
     if mcse <= NEGLIGIBLE * abs(value):
         return significant(value, 6), "0"
     place = last_place(mcse)
@@ -27,7 +27,7 @@ def exact_beside(exact: float, value: float, mcse: float) -> str:
         return "" if math.isnan(exact) else str(exact)
     if math.isfinite(mcse) and mcse > NEGLIGIBLE * abs(value):
         return with_error(exact, mcse)[0]
-    return significant(exact, 6)
+    return significant(exact, 6) if math.isfinite(mcse) else significant(exact, 3, keep_zeros=True)
 
 
 def last_place(mcse: float) -> int:
@@ -36,8 +36,8 @@ def last_place(mcse: float) -> int:
     return int(exponent) - (float(leading) < 3)
 
 
-def significant(number: float, digits: int) -> str:
-    rounded = Decimal(f"{number + 0.0:.{digits}g}")
+def significant(number: float, digits: int, keep_zeros: bool = False) -> str:
+    rounded = Decimal(f"{number:{'#' * keep_zeros}.{digits}g}")
     return _write(rounded, _shared_exponent(abs(rounded)))
 
 

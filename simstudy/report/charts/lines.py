@@ -27,7 +27,7 @@ def facets(axes: Sequence[Axis]) -> dict[tuple[int, ...], Indices]:
 
 def draw_lines(series: Series, axes: Sequence[Axis]) -> Figure:
     along, others, groups = axes[0], axes[1:], facets(axes)
-    columns = _columns(len(groups), len(others[0].levels) if others else 1)
+    columns = marks.panel_columns(len(groups), len(others[0].levels) if others else 1)
     rows = math.ceil(len(groups) / columns)
     width, height = {1: (6.2, 3.7), 2: (3.6, 3.0), 3: (2.8, 2.4)}.get(columns, (2.3, 1.9))
     letters = int(width * LETTERS_PER_INCH)
@@ -67,19 +67,15 @@ def draw_lines(series: Series, axes: Sequence[Axis]) -> Figure:
     return figure
 
 
-def _columns(panels: int, inner_levels: int) -> int:
-    """Where it can, a column keeps to one level of the second axis."""
-    if panels > inner_levels and inner_levels <= 5 and panels <= 5 * inner_levels:
-        return inner_levels
-    return panels if panels <= 3 else min(math.ceil(math.sqrt(panels)), 5)
-
-
 def _line(panel: Axes, x: Vector, curve: Curve) -> None:
     low, high = curve.value - curve.margin, curve.value + curve.margin
-    panel.fill_between(x, low, high, color=curve.colour, alpha=0.2, linewidth=0)
+    # On a log scale, a band that reaches down towards zero would flood the panel: a bar does not.
+    vast = (panel.get_yscale() != "linear") & (low < curve.value / 2)
+    banded = np.where(vast, np.nan, high)
+    panel.fill_between(x, low, banded, color=curve.colour, alpha=0.2, linewidth=0)
     panel.plot(x, curve.value, color=curve.colour)
     marks.mark_points(panel, x, curve.value, curve, all_of_them=len(x) <= MOST_MARKERS)
-    if (alone := marks.isolated(curve.margin)).any():
+    if (alone := vast | marks.isolated(banded)).any():
         panel.vlines(x[alone], low[alone], high[alone], color=curve.colour, linewidth=1.2)
     if np.isfinite(curve.exact).any():
         panel.plot(x, curve.exact, **marks.EXACT_LINE)

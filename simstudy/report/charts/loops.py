@@ -12,7 +12,7 @@ from simstudy.report.charts.series import Series
 from simstudy.report.grid import Axis, loop_order
 from simstudy.report.style import MUTED
 
-WIDTH, KEY_HEIGHT = 10, 0.45  # inches; the height is for each axis
+WIDTH, KEY_HEIGHT = 10, 0.55  # inches; the height is for each axis
 MOST_LEVELS_NAMED = 10
 MOST_LOOPS_JOINED = 60  # beyond so many, the lines would merge into a smear
 
@@ -44,9 +44,9 @@ def loop_panels(axes: Sequence[Axis], count: int, height: float) -> tuple[Figure
     order = loop_order(axes)
     edges = np.arange(len(order) + 1) - 0.5
     for row, axis in enumerate(axes):
-        steps = row + 0.45 * axis.codes[order] / (len(axis.levels) - 1)
+        steps = row + 0.4 * axis.codes[order] / (len(axis.levels) - 1)
         key.plot(edges, [*steps, steps[-1]], drawstyle="steps-post", color=MUTED, linewidth=0.8)
-        key.text(-0.5, row + 0.55, _levels(axis), fontsize=9, va="bottom", in_layout=False)
+        key.text(-0.5, row + 0.44, _levels(axis), fontsize=9, va="bottom", in_layout=False)
     key.set(xlim=(edges[0], edges[-1]), ylim=(-0.05, len(axes)), xticks=[])
     key.set_axis_off()
     return figure, panels

@@ -10,21 +10,19 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.path import Path
 
 from simstudy.core.arrays import Vector
 from simstudy.report.charts.series import Curve, Series
 from simstudy.report.grid import one_line
 from simstudy.report.style import INK, MUTED, plain
 
-EXACT_LINE: dict[str, Any] = {
-    "c": INK,
-    "gapcolor": "w",
-    "lw": 0.8,
-    "ls": (0, (3, 3)),
-    "zorder": 2.5,
-}
-EXACT_POINT: dict[str, Any] = {"color": INK, "linestyle": "", "markersize": 13, "zorder": 4}
-FAILURES: dict[str, Any] = {"color": INK, "linestyle": "", "marker": "x", "ms": 9, "mew": 0.8}
+Look = dict[str, Any]
+_ARROW = Path([(0, 0.3), (0, 1), (-0.15, 0.75), (0, 1), (0.15, 0.75)])  # it starts above its point
+EXACT_LINE: Look = {"c": INK, "gapcolor": "w", "lw": 0.8, "ls": (0, (3, 3)), "zorder": 2.5}
+EXACT_POINT: Look = {"c": INK, "ls": "", "ms": 13, "zorder": 4}
+FAILURES: Look = {"c": INK, "ls": "", "marker": "x", "mew": 0.8}
+NO_MEAN: Look = {"c": INK, "ls": "", "marker": _ARROW, "mfc": "none", "mew": 0.9}
 MOST_LINES = 3
 
 
@@ -36,15 +34,23 @@ def folded(text: str, width: int) -> str:
     return plain("\n".join(lines))
 
 
+def panel_columns(panels: int, inner_levels: int) -> int:
+    """Where it can, a column keeps to one level of the innermost key."""
+    if panels > inner_levels and inner_levels <= 5 and panels <= 5 * inner_levels:
+        return inner_levels
+    return panels if panels <= 3 else min(math.ceil(math.sqrt(panels)), 5)
+
+
 def mark_points(
     panel: Axes, x: Vector, y: Vector, curve: Curve, all_of_them: bool = True, size: float = 5
 ) -> None:
-    """Filled markers; hollow where there is no standard error, crossed where draws failed."""
-    look: dict[str, Any] = {"marker": curve.marker, "c": curve.colour, "ms": size, "ls": ""}
+    """Filled markers, with the special marks that `guide_keys` explains."""
+    look: Look = {"marker": curve.marker, "c": curve.colour, "ms": size, "ls": ""}
     kinds = [
         (~curve.has_no_error & (all_of_them | isolated(curve.value)), look),
         (curve.has_no_error, {**look, "markerfacecolor": "white"}),
         (curve.has_failures, {**FAILURES, "ms": 1.8 * size}),
+        (curve.has_no_mean, {**NO_MEAN, "ms": 5 * size, "clip_on": False, "in_layout": False}),
     ]
     for chosen, style in kinds:
         if chosen.any():
@@ -70,15 +76,17 @@ def estimator_keys(series: Series, **look: Any) -> list[Artist]:
     ]
 
 
-def guide_keys(series: Series, exact: dict[str, Any] | None) -> list[Artist]:
+def guide_keys(series: Series, exact: Look | None) -> list[Artist]:
     """Legend entries for the special marks that this series needs."""
     keys: list[Artist] = []
     if exact and any(np.isfinite(curve.exact).any() for curve in series.curves):
         keys.append(Line2D([], [], label="exact", **exact))
     if any(curve.has_no_error.any() for curve in series.curves):
         keys.append(Line2D([], [], ls="", marker="o", c=INK, mfc="w", label="no standard error"))
+    if any(curve.has_no_mean.any() for curve in series.curves):
+        keys.append(Line2D([], [], ls="", marker="$↑$", c=INK, ms=9, mew=0, label="truly infinite"))
     if any(curve.has_failures.any() for curve in series.curves):
-        keys.append(Line2D([], [], label="some draws failed", **FAILURES))
+        keys.append(Line2D([], [], label="some draws failed", ms=9, **FAILURES))
     return keys
 
 

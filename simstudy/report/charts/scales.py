@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as Ruler
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator, ScalarFormatter
 
 from simstudy.core.arrays import Vector
 from simstudy.report.charts.marks import folded
@@ -36,9 +36,11 @@ def scale_values(panel: Axes, series: Series, along: str = "y") -> None:
     """Set the scale, limits and ticks of the axis that shows the metric."""
     values = series.values
     positive = _clear_of_zero(values)
-    wide = values.min() >= 0 and len(positive) and positive.max() > WIDE_RANGE * positive.min()
+    # A zero has no place on a log scale, so with one the range must be wider still.
+    ratio = WIDE_RANGE if len(positive) == len(values) else WIDE_RANGE**2
+    wide = values.min() >= 0 and len(positive) and positive.max() > ratio * positive.min()
     scale = Scale.logarithmic(values) if wide else Scale()
-    reach = [values, [] if series.reference is None else [series.reference]]
+    reach: list[Any] = [values, [] if series.reference is None else [series.reference]]
     for curve in series.curves:
         # An interval that runs down to zero would leave no room for the rest on a log scale.
         floor = curve.value / 2 if wide else -np.inf
@@ -89,6 +91,9 @@ def _apply(panel: Axes, along: str, scale: Scale, low: float, high: float) -> Ru
     ruler: Ruler = getattr(panel, f"{along}axis")
     if scale.kind == "linear":
         ruler.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
+        if 1e-4 < max(abs(low), abs(high)) < 1e6:
+            ruler.set_major_formatter(ScalarFormatter(useOffset=False))
+            return ruler
     elif scale.kind == "log" and high < 1000 * low:
         subs = (1, 2, 5) if high < 100 * low else (1, 3)
         ruler.set_major_locator(LogLocator(subs=subs, numticks=12))
@@ -105,7 +110,7 @@ def _clear_of_zero(numbers: Vector) -> Vector:
 def _spaced_by_ratios(levels: Vector) -> bool:
     """Whether a log scale spreads these rising levels more evenly."""
     positive = levels[levels > 0]
-    if levels[0] < 0 or len(positive) < 3 or positive[-1] < 10 * positive[0]:
+    if levels[0] < 0 or len(positive) < 3 or positive[-1] < 8 * positive[0]:
         return False
     gaps, ratios = np.diff(positive), np.diff(np.log(positive))
     return bool(ratios.std() / ratios.mean() < gaps.std() / gaps.mean())

@@ -10,6 +10,7 @@ from matplotlib.patches import Patch
 from simstudy.core.arrays import Vector
 from simstudy.report.charts import marks
 from simstudy.report.charts.loops import loop_panels
+from simstudy.report.charts.scales import LETTERS_PER_INCH
 from simstudy.report.charts.series import Curve, Series
 from simstudy.report.grid import Axis, loop_order
 from simstudy.report.style import MUTED
@@ -40,22 +41,24 @@ def _parts(risk: Curve, bias2: Vector | float) -> tuple[Vector, Vector]:
 
 def _bars(stacks: Sequence[tuple[Curve, Vector, Vector]], axes: Sequence[Axis]) -> Figure:
     order = loop_order(axes) if axes else np.array([0])
-    columns = 2 if len(order) == 4 else min(len(order), 3)
+    columns = marks.panel_columns(len(order), len(axes[0].levels) if axes else 1)
     rows = math.ceil(len(order) / columns)
     labels = [marks.folded(curve.label, 24) for curve, _, _ in stacks]
     bar_height = 0.08 + 0.16 * max(label.count("\n") + 1 for label in labels)
     height = 0.5 + 0.17 * len(axes) + bar_height * len(labels)
-    figure = Figure(figsize=(5.8 + 1.3 * columns, 0.4 + height * rows))
+    width = 5.8 + 1.3 * columns
+    letters = int((width - 2) / columns * LETTERS_PER_INCH)
+    figure = Figure(figsize=(width, 0.4 + height * rows))
     panels = figure.subplots(rows, columns, squeeze=False, sharey=True).ravel()
     colours, y = [curve.colour for curve, _, _ in stacks], np.arange(len(stacks))
     for panel, at in zip(panels, order, strict=False):
         totals = np.array([total[at] for _, _, total in stacks])
         panel.barh(y, np.nan_to_num(totals), color=colours, alpha=LIGHT, linewidth=0)
         panel.barh(y, np.nan_to_num([bias[at] for _, bias, _ in stacks]), color=colours, lw=0)
-        for row in np.flatnonzero(np.isnan(totals)):
+        for row in np.flatnonzero(np.isnan(totals)).tolist():
             why = "infinite" if stacks[row][0].has_no_mean[at] else "no result"
             panel.text(0, row, f" {why}", color=MUTED, fontsize=8.5, va="center")
-        title = "\n".join(marks.folded(axis.title(axis.codes[at]), 30) for axis in axes[::-1])
+        title = "\n".join(marks.folded(axis.title(axis.codes[at]), letters) for axis in axes)
         panel.set_title(title, fontsize=9.5, pad=4, y=1)
         panel.set_xlim(left=0)
         panel.locator_params(axis="x", nbins=4)
