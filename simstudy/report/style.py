@@ -7,6 +7,7 @@ from typing import Any
 
 import matplotlib.style
 import seaborn
+from matplotlib.rcsetup import cycler
 
 INK, MUTED, FAINT = "#222222", "#666666", "#bbbbbb"  # text; guides; backdrops
 
@@ -57,7 +58,7 @@ _SETTINGS: dict[str, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,
-    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=seaborn.color_palette("colorblind")),
+    "axes.prop_cycle": cycler(color=seaborn.color_palette("colorblind")),
     "grid.color": "#ececec",
     "grid.linewidth": 0.7,
     "xtick.color": MUTED,

@@ -1,0 +1,15 @@
+defaults:
+  - base_study
+  - override dgp: high_dim
+  - override dgp/beta: given_beta
+  - override estimator: [lasso_plugin, post_lasso_plugin, lasso_cv, post_lasso_cv, oracle_ols]
+  - _self_
+aim: With p = 500 and n = 100, how near to the oracle do the Lasso and its refit come?
+replications: 1000
+baseline: oracle_ols
+dgp:
+  p: 500
+  beta:
+    values: [1, 1, 0.5, 0.3333333333333333, 0.25, 0.2]
+grid:
+  dgp.sigma: [0.31622776601683794, 1] # variances of 0.1 and 1

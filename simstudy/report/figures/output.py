@@ -1,0 +1,24 @@
+"""Drawing figures into a folder."""
+
+from collections.abc import Iterator, Sequence
+from importlib import import_module
+from pathlib import Path
+
+from simstudy.engine.files import write_atomically, write_csv
+from simstudy.engine.folder import claimed
+from simstudy.report.figures import NEEDS_DATA
+from simstudy.report.figures.wages import read_wages
+from simstudy.report.style import house_style
+
+
+def write_figures(names: Sequence[str], out: Path, data: Path | None = None) -> Iterator[str]:
+    """Write each as PDF, PNG and CSV, and yield its name. A bad data file is refused first."""
+    inputs = {} if data is None else {NEEDS_DATA: [read_wages(data)]}
+    with claimed(out, "figures"):
+        for name in names:
+            with house_style():
+                drawing = import_module(f"{__package__}.{name}").draw(*inputs.get(name, []))
+                for kind in ("png", "pdf"):
+                    write_atomically(out / f"{name}.{kind}", drawing.picture(kind))
+            write_csv(drawing.numbers, out / f"{name}.csv")
+            yield name
