@@ -1,2 +1,2 @@
 # Normal noise whose relative variances, one for each row, are the values given.
-_target_: simstudy.dgp.noise.GivenVariances
+_target_: simstudy.GivenVariances

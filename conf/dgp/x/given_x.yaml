@@ -1,2 +1,2 @@
 # A fixed X whose rows you give.
-_target_: simstudy.dgp.x.GivenX
+_target_: simstudy.GivenX

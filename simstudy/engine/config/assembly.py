@@ -34,6 +34,7 @@ def points(request: Request, make: Callable[[list[Setting]], Tree]) -> Iterator[
     """`make` runs once for each combination of groups. Single values go into copies."""
     axes = request.axes
     check_size(axes)
+    request.refuse_overlaps()
     interpolates = any(has_interpolation(axis.rows) for axis in axes)
     templates: dict[tuple[int, ...], tuple[Tree, list[Key]]] = {}
     for position in product(*(range(len(axis.rows)) for axis in axes)):
@@ -70,14 +71,20 @@ def surviving(settings: list[Setting]) -> list[Setting]:
     for new in sorted(settings, key=lambda s: (s.rank, len(s.replaces or s.key), s.adds)):
         if place := new.replaces:
             old = [s for s in kept if s.replaces == place]
-            # One preset in the place of another keeps the options that the study gave it.
-            wholly = not all(s.names_option for s in (new, *old))
-            stale = [s for s in kept if wholly and s.rank < new.rank and s.is_inside(place)]
-            kept = [s for s in kept if s not in old and s not in stale]
+            stale = [s for s in kept if s.rank < new.rank and s.is_inside(place) and not s.is_swept]
+            gone = old if _keeps_options(new, old) else old + stale
+            kept = [s for s in kept if s not in gone]
         elif new.key == SELECTION:
             kept = [s for s in kept if not new.removes(s.key)]
         kept.append(new)
     return kept
+
+
+def _keeps_options(new: Setting, old: list[Setting]) -> bool:
+    """A preset in the place of a preset does, and so does a `_target_` in the place of one."""
+    if new.key[-1] == TARGET:
+        return any(setting.key == new.key for setting in old)
+    return all(setting.names_option for setting in (new, *old))
 
 
 def _choices_first(settings: list[Setting]) -> list[Setting]:

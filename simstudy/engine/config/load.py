@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from simstudy.core.errors import OptionError, suggest
-from simstudy.engine.config.assembly import Point, assemble, points, surviving
+from simstudy.engine.config.assembly import DEFAULT_ESTIMATORS, Point, assemble, points, surviving
 from simstudy.engine.config.grammar import as_override, split_override
 from simstudy.engine.config.keys import TARGET, check_top_level, dotted
 from simstudy.engine.config.library import BASE_STUDY, CONF, EXPERIMENTS, Library, find_study
@@ -40,9 +40,8 @@ def load_study(
     if study is None and values.get("grid") and not chooses_dgp:
         study = BASE_STUDY
     file = find_study((BASE_STUDY if chooses_dgp else "default") if study is None else study)
-    shipped = file.parent in (CONF, EXPERIMENTS)
-    folder = Path() if shipped else file.parent
-    library = Library(folder)
+    shipped = file.resolve().parent in (CONF.resolve(), EXPERIMENTS.resolve())
+    library = Library(Path() if shipped else file.parent)
     request = Request(library)
     layers = library.study_layers(file)
     for rank, layer in enumerate(layers):
@@ -53,7 +52,7 @@ def load_study(
     request.add(typed + keywords, Source(len(layers)))
     _check_keys(request)
 
-    builder = Builder(Importer(folder))
+    builder = Builder(Importer(file.parent, Path()))
     grid = list(points(request, partial(assemble, library=library)))
     scenarios = tuple(_scenario(point, builder, point is grid[0]) for point in grid)
     config = _common_config(grid)
@@ -67,7 +66,7 @@ def load_study(
         plot=config.get("plot", True),
         config=for_json(config | {"grid": dict(map(_grid_entry, request.axes))}),
         arguments=None if written is None else (*start, *overrides, *written),
-        folder=None if shipped else folder.resolve(),
+        folder=next(iter(builder.importer.used), None) if shipped else file.parent.resolve(),
     )
 
 
@@ -123,6 +122,8 @@ def _check_keys(request: Request) -> None:
     swept = [key for axis in request.axes for key in axis.keys]
     for key in [*(setting.key for setting in request.settings), *swept]:
         check_top_level(key)
+        if key == DEFAULT_ESTIMATORS:
+            raise OptionError(dotted(key), "belongs in a preset: choose yours with estimator.")
     for key in swept:
         if key[0] in NOT_SWEPT:
             raise OptionError(dotted(key), f"cannot be swept: {NOT_SWEPT[key[0]]}.")

@@ -12,7 +12,7 @@ from simstudy.dgp.custom import CustomDGP
 from simstudy.engine.config.keys import MEASURE_KEYS, SCENARIO_KEYS, TARGET
 from simstudy.engine.config.settings import name_of
 from simstudy.engine.config.tree import Tree, identity
-from simstudy.engine.config.user_modules import Importer, blame
+from simstudy.engine.config.user_modules import Importer
 from simstudy.engine.study import Backend, Scenario
 from simstudy.estimators.base import Estimator
 from simstudy.estimators.custom import Custom
@@ -112,9 +112,7 @@ class Builder:
         except OptionError:
             raise
         except Exception as error:
-            raise OptionError(
-                key, f"cannot be made: {blame(error, self.importer.folder)}"
-            ) from None
+            raise OptionError(key, f"cannot be made: {self.importer.blame(error)}") from None
 
     def _option(self, value: Any, key: str) -> Any:
         if isinstance(value, dict) and (

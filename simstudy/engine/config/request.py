@@ -86,6 +86,18 @@ class Request:
         for axis in axes:
             self._insert(axis)
 
+    def refuse_overlaps(self) -> None:
+        """A swept value that something else overrides would mislabel its results."""
+        swept: dict[Key, Axis] = {}
+        for axis in self.axes:
+            for place in {s.replaces or s.key for row in axis.settings for s in row}:
+                if swept.setdefault(place, axis) is not axis:
+                    raise _overlap(place, swept[place])
+        for setting in self.settings:  # a file's grid wins over the values in that same file
+            owner = swept.get(place := setting.replaces or setting.key)
+            if owner and (setting.rank >= owner.source.rank + owner.source.is_file):
+                raise _overlap(place, owner)
+
     def _with_grid_opened(self, entries: Iterable[Entry]) -> Iterator[Entry]:
         for entry in entries:
             if entry.name.startswith("grid."):
@@ -115,6 +127,13 @@ class Request:
         for key in axis.keys:
             later = [rest for old in later for rest in old.without(key)]
         self.axes = [*self.axes[:position], axis, *later]
+
+
+def _overlap(place: Key, axis: Axis) -> OptionError:
+    name = axis.names[0]
+    return OptionError(
+        dotted(place), f"is also set by the sweep of {name}: drop that with ~{name}."
+    )
 
 
 def _one_list(name: str, sweep: Sweep) -> list[Any]:

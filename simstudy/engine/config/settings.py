@@ -9,7 +9,15 @@ from typing import Any
 
 from simstudy.core.errors import OptionError
 from simstudy.core.options import Options
-from simstudy.engine.config.keys import TARGET, Key, dotted, holds_object, is_labelled, split
+from simstudy.engine.config.keys import (
+    TARGET,
+    Key,
+    dotted,
+    group_of,
+    holds_object,
+    is_labelled,
+    split,
+)
 from simstudy.engine.config.tree import ABSENT, SCALARS
 
 SELECTION = ("estimator",)
@@ -31,6 +39,7 @@ class Setting:
     value: Any  # ABSENT deletes the key
     rank: int
     adds: bool = False  # +estimator=… extends the selection
+    is_swept: bool = False
 
     @property
     def replaces(self) -> Key | None:
@@ -71,7 +80,8 @@ def expand(key: Key, value: Any, source: Source, adds: bool = False) -> Iterator
             yield from expand(_child(key, name, entry), entry, source)
     elif holds_object(key) and (value is None or isinstance(value, list | int | float)):
         fix = "To sweep it, put it under grid." if isinstance(value, list) else ""
-        problem = f"is {short_repr(value)}, but should be a name, or have a {TARGET}. {fix}"
+        wanted = "be a name, or have" if group_of(key) else "have"
+        problem = f"is {short_repr(value)}, but should {wanted} a {TARGET}. {fix}"
         raise OptionError(dotted(key), problem.strip())
     else:
         yield Setting(key, located(key, value, source), source.rank)

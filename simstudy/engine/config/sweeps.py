@@ -40,7 +40,11 @@ class Axis:
     def settings(self) -> list[list[Setting]]:
         """For each row."""
         return [
-            [s for pair in zip(self.keys, row, strict=True) for s in expand(*pair, self.source)]
+            [
+                replace(setting, is_swept=True)
+                for key, value in zip(self.keys, row, strict=True)
+                for setting in expand(key, value, self.source)
+            ]
             for row in self.rows
         ]
 

@@ -16,12 +16,12 @@ _used_folders: set[Path] = set()  # whose modules an earlier load left in sys.mo
 
 
 class Importer:
-    """Reads a folder's modules afresh, once for each load of a study."""
+    """Reads the modules of some folders afresh, once for each load of a study."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder.resolve()
+    def __init__(self, *folders: Path) -> None:
+        self.folders = list(dict.fromkeys(folder.resolve() for folder in folders))
+        self.used: list[Path] = []  # the folders that had a module asked for
         self._found: dict[str, Any] = {}
-        self._refreshed = False
 
     def find(self, name: str, key: str) -> Any:
         if name not in self._found:
@@ -39,15 +39,37 @@ class Importer:
                 raise OptionError(key, f"is {name}, {self._explain(error, parts)}") from None
 
     def _explain(self, error: BaseException, parts: list[str]) -> str:
-        if not _frames_in(error, self.folder):
+        if not self._own_frames(error):
             if isinstance(error, ModuleNotFoundError) and error.name == parts[0]:
-                beside = [file.stem for file in self.folder.glob("*.py")]
+                beside = [file.stem for folder in self.folders for file in folder.glob("*.py")]
                 hint = suggest(parts[0], beside) if beside else "Put it there, or install it."
-                return f"but {parts[0]}.py is not in {self.folder}, nor installed. {hint}"
+                return f"but {parts[0]}.py is not beside the study, nor installed. {hint}"
             if isinstance(error, AttributeError) and error.name in parts:
                 names = [name for name in dir(error.obj) if not name.startswith("_")]
                 return f"but there is no {error.name} there. {suggest(error.name, names)}"
-        return f"which cannot be loaded: {blame(error, self.folder)}"
+        return f"which cannot be loaded: {self.blame(error)}"
+
+    def blame(self, error: BaseException) -> str:
+        """An error in a user's code, with its file and line."""
+        kind = type(error).__name__
+        if isinstance(error, SyntaxError):
+            return f"{error.filename}, line {error.lineno}: {kind}: {error.msg}"
+        frames = self._own_frames(error)
+        place = f"{frames[-1].filename}, line {frames[-1].lineno}: " if frames else ""
+        return f"{place}{kind}: {error}"
+
+    def _own_frames(self, error: BaseException) -> list[traceback.FrameSummary]:
+        """A folder may also hold simstudy, or the environment that it is installed in."""
+        libraries = [Path(__file__).parents[2], Path(sys.prefix), Path(sys.base_prefix)]
+        return [
+            frame
+            for frame in traceback.extract_tb(error.__traceback__)
+            if (file := Path(frame.filename)).parent in self.used
+            or (
+                any(map(file.is_relative_to, self.used))
+                and not any(map(file.is_relative_to, libraries))
+            )
+        ]
 
     @contextmanager
     def _on_path(self, root: str, key: str) -> Iterator[None]:
@@ -55,25 +77,27 @@ class Importer:
             yield
             return
         importlib.invalidate_caches()
-        while _used_folders and not self._refreshed:
+        while _used_folders and not self.used:
             _forget(_used_folders.pop())
-        if (spec := PathFinder.find_spec(root, [str(self.folder)])) is None:
+        specs = {folder: PathFinder.find_spec(root, [str(folder)]) for folder in self.folders}
+        folder, spec = next(((f, spec) for f, spec in specs.items() if spec), (Path(), None))
+        if spec is None:
             yield
             return
-        if not self._refreshed:
-            _forget(self.folder)
-            _used_folders.add(self.folder)
-            self._refreshed = True
+        if folder not in self.used:
+            _forget(folder)
+            _used_folders.add(folder)
+            self.used.append(folder)
         taken = root in sys.stdlib_module_names or root in sys.modules
-        if spec.origin and taken and not _comes_from(self.folder, root):
+        if spec.origin and taken and not _comes_from(folder, root):
             raise OptionError(key, f"is in {spec.origin}, but Python has a {root} too: rename it.")
         writing = sys.dont_write_bytecode
         sys.dont_write_bytecode = True  # a cached module misses an edit made within the second
-        sys.path.insert(0, str(self.folder))
+        sys.path.insert(0, str(folder))
         try:
             yield
         finally:
-            sys.path.remove(str(self.folder))
+            sys.path.remove(str(folder))
             sys.dont_write_bytecode = writing
 
 
@@ -100,24 +124,3 @@ def _forget(folder: Path) -> None:
     roots = {name for name in names if _comes_from(folder, name)}
     for name in [name for name in sys.modules if name.partition(".")[0] in roots]:
         del sys.modules[name]
-
-
-def blame(error: BaseException, folder: Path) -> str:
-    """An error in a user's code, with its file and line."""
-    kind = type(error).__name__
-    if isinstance(error, SyntaxError):
-        return f"{error.filename}, line {error.lineno}: {kind}: {error.msg}"
-    frames = _frames_in(error, folder)
-    place = f"{frames[-1].filename}, line {frames[-1].lineno}: " if frames else ""
-    return f"{place}{kind}: {error}"
-
-
-def _frames_in(error: BaseException, folder: Path) -> list[traceback.FrameSummary]:
-    libraries = [Path(__file__).parents[2], Path(sys.prefix), Path(sys.base_prefix)]
-    libraries = [library for library in libraries if not folder.is_relative_to(library)]
-    return [
-        frame
-        for frame in traceback.extract_tb(error.__traceback__)
-        if Path(frame.filename).is_relative_to(folder)
-        and not any(map(Path(frame.filename).is_relative_to, libraries))
-    ]

@@ -181,6 +181,9 @@ def test_values_survive_being_written_and_read():
         ("replications=2.5", "replications is 2.5"),
         ("backend.adress=a", "backend.adress is not an option of Backend. Did you mean 'address'?"),
         ("baseline=lasso", "Did you mean 'lasso_cv'?"),
+        ("dgp.estimators=[ols]", "choose yours with estimator"),
+        ("dgp.beta={s:1},{s:2} dgp.beta.s=3", "dgp.beta.s is also set by the sweep of dgp.beta"),
+        ("dgp.beta={s:1},{s:2} dgp.beta.s=3,4", "dgp.beta.s is also set by the sweep of dgp.beta"),
         ("metrics=mse", "metrics.mse"),
     ],
 )

@@ -61,6 +61,10 @@ def test_functions_in_the_current_folder(write):
     study = load_study("base_study", [*words, "estimator.mine._target_=own.constant"])
     assert (study.name, coefficient(study)) == ("data", 4)
     assert load_study(None, ["dgp._target_=own.data"]).swept == []
+    assert (
+        coefficient(load_study(write("a/s.yaml", ""), ["estimator.mine._target_=own.constant"]))
+        == 1
+    )
 
 
 @pytest.mark.parametrize("name", ["own", "package/own"])
@@ -131,6 +135,21 @@ def test_objects_are_swept_by_their_fields():
     assert (last.estimators["a.b c"], last.estimators["ridge"]) == (ss.Lasso(), ss.Ridge(3))
     assert last.estimators["library"].method.alpha == 0.5
     assert json.loads(json.dumps(study.config))["dgp"]["n"] == 40
+
+
+def test_a_studys_grid_still_sweeps_an_object_that_replaces_its_dgp(write):
+    write("s.yaml", "dgp.n: 30\ngrid: {dgp.noise: [normal, skewed], dgp.p: [7]}")
+    scenarios = load_study("s.yaml", [], {"dgp": ss.Regression(n=50)}).scenarios
+    expected = [ss.Regression(50, 7, noise=noise) for noise in (ss.Normal(), ss.Skewed())]
+    assert [s.dgp for s in scenarios] == expected
+    with pytest.raises(ss.InputError, match="also set by the sweep"):
+        load_study("s.yaml", ["dgp.noise._target_=simstudy.StudentT"])
+
+
+def test_another_target_keeps_the_options(write):
+    write("own.py", MODULE)
+    write("s.yaml", "estimator: {mine: {_target_: own.needy, level: 5}}")
+    assert coefficient(load_study("s.yaml", ["estimator.mine._target_=own.constant"])) == 5
 
 
 def test_objects_are_labelled():
