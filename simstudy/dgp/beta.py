@@ -96,7 +96,8 @@ class GeometricDecay(Pattern):
 
     def coefficients(self, p: int, seed: int) -> Vector:
         steps = (np.arange(1, p + 1) - self.s).clip(min=0)
-        return (self.ratio**steps).clip(min=FLOOR)
+        beta: Vector = self.ratio**steps
+        return beta.clip(min=FLOOR)
 
     def describe(self) -> str:
         return f"{self.s} equal coefficients and then a geometric tail of ratio {self.ratio:g}"

@@ -8,7 +8,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from simstudy.core.arrays import Matrix, Vector, read_only, squared_norms
+from simstudy.core.arrays import Matrix, Vector, read_only
 from simstudy.core.options import Number
 from simstudy.core.weights import Diagonal, Identity, Weight, given_weight
 
@@ -59,7 +59,7 @@ class SampleCovariance(Weight):
     @cached_property
     def F(self) -> Matrix:
         rows = centred(self.X) / math.sqrt(len(self.X))
-        return (np.linalg.qr(rows, mode="r") if len(rows) > self.size else rows).T
+        return np.transpose(np.linalg.qr(rows, mode="r") if len(rows) > self.size else rows)
 
     def root(self, rows: Matrix) -> Matrix:
         return rows @ self.F
@@ -69,8 +69,14 @@ class SampleCovariance(Weight):
 
     def form(self, vector: Vector) -> float:
         used = np.flatnonzero(vector)
-        signal = centred(self.X[:, used]) @ vector[used]
-        return float(squared_norms(signal[None])[0]) / len(signal)
+        columns = centred(self.X[:, used])
+        signal, gross = columns @ vector[used], np.abs(columns) @ np.abs(vector[used])
+        # Collinear columns, such as shares that sum to one, cancel only to round-off.
+        return (
+            float(signal @ signal) / len(signal)
+            if signal @ signal > 1e-26 * (gross @ gross)
+            else 0.0
+        )
 
 
 def centred(X: Matrix) -> Matrix:

@@ -71,8 +71,9 @@ def grid(rows: list[Row], header: bool | None, separator: str | None = None) -> 
             )
     first, body = rows[0], rows[header:]
     width = first.reach if header else max(row.reach for row in body[:SAMPLE])
+    longest = max(len(first.cells), statistics.mode(len(row.cells) for row in body))
     for row in body:
-        if row.reach > width or len(row.cells) < width:
+        if row.reach > width or not width <= len(row.cells) <= longest:
             found = row.reach if row.reach > width else len(row.cells)
             raise InputError(
                 f"line {row.line} has {found} cell(s) where the table has {width} columns. Look for"
@@ -94,13 +95,24 @@ def grid(rows: list[Row], header: bool | None, separator: str | None = None) -> 
 def _rows(text: str, separator: str, strict: bool = False) -> Iterator[Row]:
     lines: Iterator[str] = io.StringIO(text, newline=None)
     if separator == " ":
-        lines = (" ".join(re.split("[ \t]+", line.strip())) for line in lines)
+        lines = (re.sub("[ \t]+", " ", line).strip(" \n") + "\n" for line in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    last = 0
     for cells in reader:
-        if strict and any(cell.count("\n") > 1 and cell.count(separator) > 1 for cell in cells):
-            raise csv.Error(f"a value that ends in line {reader.line_num} swallows whole rows")
+        first, last = last + 1, reader.line_num
+        if (
+            strict
+            and last > first
+            and any(_holds_a_row(cell, separator, len(cells)) for cell in cells)
+        ):
+            raise csv.Error(f"a value in line {first} runs on over whole rows")
         if any(cells := [cell.strip() for cell in cells]):
-            yield Row(reader.line_num, cells)
+            yield Row(first, cells)
+
+
+def _holds_a_row(cell: str, separator: str, width: int) -> bool:
+    """As it does after a quotation mark that was never closed."""
+    return any(line.count(separator) >= width - 1 for line in cell.split("\n")[1:])
 
 
 def _separator(text: str, decimal: Decimal | None) -> str:
@@ -113,14 +125,15 @@ def _separator(text: str, decimal: Decimal | None) -> str:
             rows = []
         if not (rows := rows[_start(rows) :]):
             return False, -1, False, False
-        numbers = "".join(str(cell) for row in rows for cell in row.cells if is_number(cell))
+        numbers = "".join(str(cell) for row in rows[1:] for cell in row.cells if is_number(cell))
         digits, wide = sum(map(str.isdigit, numbers)), _usual_reach(rows) > 1
         named = bool(digits) and any(map(is_text, _over_numbers(rows)))
         return named and wide, digits, named, wide != (separator == decimal)
 
     merits = {separator: merit(separator) for separator in SEPARATORS}
     best = max(merits, key=merits.__getitem__)
-    if best == "," and decimal is None and merits[","][:3] == merits[";"][:3]:
+    as_good_unsplit = merits[","][1] > 0 and merits[","][:3] == merits[";"][:3]
+    if best == "," and decimal is None and as_good_unsplit:
         raise InputError(
             "its commas may separate two columns or mark decimals in one. Add a header, or set"
             " decimal to '.' for two columns or to ',' for one."
@@ -158,7 +171,10 @@ def _over_numbers(rows: list[Row]) -> list[Cell]:
 def _has_header(rows: list[Row]) -> bool:
     cells = _over_numbers(rows)
     numbers = [value_of(cell, ".") or 0 for cell in cells if is_number(cell)]
-    counts_up = len(numbers) > 1 and all(b == a + 1 for a, b in pairwise(numbers))  # as years do
+    # Numbered columns, and years, are the names that look like data.
+    counts_up = len(numbers) > 1 and all(
+        b == a + 1 or (1800 < a < b < 2200 and a % 1 == b % 1 == 0) for a, b in pairwise(numbers)
+    )
     if counts_up or (numbers and any(map(is_text, cells))):
         raise InputError(
             f"line {rows[0].line} could be column names or data: set header=true or header=false."

@@ -28,7 +28,7 @@ class Regression(DGP):
 
     n: Annotated[Count, Field(ge=2)] | None = None  # None is the design's own, or else 100
     p: Count | None = None  # None is the design's own, or else 20
-    sigma: Positive = 1.0
+    sigma: Annotated[Positive, Field(le=1e50)] = 1.0  # squared losses must stay finite
     snr: NonNegative | None = None  # when set, β is rescaled so that β'Σβ/σ² equals it
     fixed_x: bool = False
     x: Design = field(default=Independent())

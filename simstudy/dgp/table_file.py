@@ -21,6 +21,7 @@ MOST_BYTES = 100_000_000
 MOST_UNPACKED_BYTES = 10 * MOST_BYTES  # of a spreadsheet, which is compressed XML
 MOST_PARQUET_CELLS = 25_000_000
 SPREADSHEETS = ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # by preference: digits say too little to guess from
 TYPED = ".dta", ".parquet", ".pq"
 
 
@@ -85,14 +86,17 @@ def _grid(
             return grid(_sheet_rows(path, sheet), header)
         if suffix in TYPED:
             return _typed_grid(path)
-        text = charset_normalizer.from_bytes(path.read_bytes()).best()
+        readings = charset_normalizer.from_bytes(
+            path.read_bytes(), cp_isolation=ENCODINGS, threshold=1
+        )
     except InputError:
         raise
     except Exception as error:  # each library has errors of its own for a damaged file
         raise InputError(f"it does not open as a {suffix or 'text'} file ({error}).") from None
-    if text is None:
+    if not readings:
         kinds = ", ".join((*SPREADSHEETS, *TYPED))
-        raise InputError(f"it is not text, and its name does not end in {kinds}.")
+        raise InputError(f"it is not UTF-8 text, and its name does not end in {kinds}.")
+    text = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding))
     return text_grid(str(text), header, decimal)
 
 
@@ -104,21 +108,20 @@ def _check_size(size: int, limit: int, unit: str) -> None:
 
 
 def _sheet_rows(path: Path, sheet: str | int | None) -> list[Row]:
-    from python_calamine import CalamineWorkbook
-
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             unpacked = sum(part.file_size for part in archive.infolist())
         _check_size(unpacked, MOST_UNPACKED_BYTES, "bytes unpacked")
-    with CalamineWorkbook.from_path(path) as book:
+    with pd.ExcelFile(path, engine="calamine") as book:
         names = book.sheet_names
         if sheet is not None:
             names = [names[_position(sheet, names, "sheet")]]
-        sheets = [found for found in map(book.get_sheet_by_name, names) if found.height]
-    if len(sheets) > 1:
-        listed = ", ".join(repr(found.name) for found in sheets)
+        frames = pd.read_excel(book, names, header=None, dtype=object, na_filter=False)
+    filled = [name for name in names if len(frames[name])]
+    if len(filled) > 1:
+        listed = ", ".join(map(repr, filled))
         raise InputError(f"it has several sheets ({listed}): choose one with sheet.")
-    values = sheets[0].to_python(skip_empty_area=False) if sheets else []
+    values = frames[filled[0]].to_numpy() if filled else []
     rows = (Row(line, [*map(as_cell, cells)]) for line, cells in enumerate(values, 1))
     return [row for row in rows if row.reach]
 

@@ -228,6 +228,8 @@ class GivenX(GivenRows):
     rows: Table
 
     def check(self) -> None:
+        if len(self.rows) < 2:
+            raise OptionError("rows", "must list two or more rows.")
         if len(set(map(len, self.rows))) > 1:
             raise OptionError("rows", "differ in length: give each the same number of values.")
 
