@@ -9,6 +9,7 @@ from simstudy.engine.naming import named_study
 from simstudy.engine.results import Results
 from simstudy.engine.runner import run_study
 from simstudy.engine.study import Study
+from simstudy.report import files
 
 StudyName = str | Path | None
 
@@ -50,8 +51,10 @@ def replay(
 
 def run_and_plot(study: Study, out: str | os.PathLike[str] | None, jobs: int | None) -> Results:
     folder = Path("results", study.name) if out is None else Path(out).expanduser()
+    if study.plot:
+        files.refuse_others([folder / files.RISK_PLOT])
     results = run_study(study, folder, jobs, progress=True)
-    (folder / "risk.png").unlink(missing_ok=True)  # it would show an earlier run
+    files.remove_outdated(folder)
     if study.plot:
         from simstudy.report.plots import save_risk_plot
 

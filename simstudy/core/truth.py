@@ -69,8 +69,8 @@ class RegressionTruth(Truth):
     clusters: Indices | None = None
     fixed: Regressors | None = None
     fixed_noise: NoiseCovariance | None = None  # given the fixed X
-    gaussian_x: bool = False  # independent normal rows with mean zero, drawn anew each time
-    spherical_noise: bool = False  # Ω = σ²I, whatever X is
+    gaussian_x: bool = False  # normal rows with mean zero, drawn anew each time
+    spherical_noise: bool = False  # Ω = σ²I whatever X is, and X's rows are independent
 
 
 @dataclass(frozen=True, eq=False)

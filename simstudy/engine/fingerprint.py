@@ -191,9 +191,9 @@ def _named_data(text: str) -> str:
 
 @cache
 def _is_installed(file: str) -> bool:
-    homes = sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()
+    homes = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
     path = Path(file).resolve()
-    return any(path.is_relative_to(Path(home).resolve()) for home in (PACKAGE, *homes))
+    return any(path.is_relative_to(Path(home).resolve()) for home in [str(PACKAGE), *homes])
 
 
 @cache

@@ -108,6 +108,6 @@ def _plain(value: Any) -> Any:
         return f"{_plain(value.func)}({keywords})"
     if hasattr(value, "__qualname__"):
         return f"{getattr(value, '__module__', '')}.{value.__name__}".removeprefix("__main__.")
-    if type(value).__repr__ is object.__repr__:
+    if repr(value) == object.__repr__(value):  # which only gives an address
         return type(value).__name__
     return str(value) if isinstance(value, Path) else " ".join(repr(value).split())[:200]

@@ -132,7 +132,7 @@ class Results:
         columns = {key: [one.settings.get(key) for one in self.scenarios] for key in self.swept}
         return pd.DataFrame(
             {
-                _heading(key): pd.Series(values, dtype=object if None in values else None)
+                key: pd.Series(values, dtype=object if None in values else None)
                 for key, values in columns.items()
             },
             index=pd.RangeIndex(len(self.scenarios), name="scenario"),
@@ -142,10 +142,6 @@ class Results:
         settings = self._settings.take(rows["scenario"].to_numpy(dtype=int))
         rest = rows.drop(columns="scenario").set_axis(settings.index)
         return pd.concat([settings, rest], axis=1)
-
-
-def _heading(key: str) -> str:
-    return f"{key} asked" if key in COLUMNS else key
 
 
 def save(folder: Path, manifest: Manifest, rows: Sequence[tuple[Any, ...]]) -> Results:

@@ -74,5 +74,17 @@ def bias2_and_variance(counts: Vector, losses: Vector, sums: Matrix) -> tuple[Es
         shifts = (ratio - 1) * (whole - split(R - counts, losses.sum() - losses, total - sums))
         shifts -= (shifts / ratio).sum(axis=1, keepdims=True)
         mcse = np.sqrt((shifts**2 / (ratio - 1)).mean(axis=1))
+        mcse[0] = max(mcse[0], _least_error_of_bias2(counts, sums))
     bias2, variance = map(Estimate, whole[:, 0].tolist(), mcse.tolist())
     return bias2, variance
+
+
+def _least_error_of_bias2(counts: Vector, sums: Matrix) -> float:
+    """√(2·tr((WS)²)/(R(R − 1))), its error when there is no bias.
+
+    The jackknife alone gives nothing when the mean error happens to fall near zero.
+    """
+    R = counts.sum()
+    centred = (sums - np.outer(counts / R, sums.sum(axis=0))) / np.sqrt(counts)[:, None]
+    products = np.einsum("ij,kj->ik", centred, centred)[np.triu_indices(len(counts), 1)]
+    return float(np.sqrt(2 * products.var() / (R * (R - 1))))

@@ -54,6 +54,12 @@ class Moments:
         return Estimate(self.centre + self.sums[0] / self.count, mcse)
 
     @property
+    def share(self) -> Estimate:
+        """The mean of zeros and ones, with its binomial error."""
+        share = self.mean.value
+        return Estimate(share, math.sqrt(max(share * (1 - share), 0) / max(self.count, 1)))
+
+    @property
     def variance(self) -> Estimate:
         """Its error comes from the fourth moment: the textbook one assumes normal values."""
         R = self.count

@@ -23,14 +23,14 @@ class Scores:
 
 class Scorer:
     def __init__(self, measures: Measures, truth: Truth) -> None:
-        self.weight = measures.weight_for(truth)
+        self.weight = None if measures.weight is None else measures.weight_for(truth)
         self.followed = measures.followed(truth.p)
         self.contrasts = Identity(truth.p).factor(self.followed)
         self.critical_value = NormalDist().inv_cdf((1 + measures.level) / 2)
 
     def __call__(self, fits: Fits, truth: Truth) -> Scores:
         errors = fits.coef - truth.coef
-        whitened = self.weight.root(errors)
+        whitened = (self.weight or truth.weight).root(errors)
         columns: dict[str, Vector | float] = {"wmse": squared_norms(whitened)}
         if whitened is not errors:  # with W = I the two are one, and it is stored once
             columns["mse"] = squared_norms(errors)

@@ -50,8 +50,10 @@ class Tally:
             if name.startswith("error["):
                 yield Row(name.replace("error", "bias"), moments.mean, moments.count)
                 yield Row(name.replace("error", "variance"), moments.variance, moments.count)
+            elif name.startswith("covered["):
+                yield Row(name.replace("covered", "coverage"), moments.share, moments.count)
             elif name not in ("wmse", "mse"):
-                yield Row(name.replace("covered[", "coverage["), moments.mean, moments.count)
+                yield Row(name, moments.mean, moments.count)
 
 
 def honest(metric: str, estimate: Estimate, tail: Tail) -> Estimate:
