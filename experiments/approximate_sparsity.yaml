@@ -10,4 +10,4 @@ dgp:
   p: 200
   snr: 4
 grid:
-  dgp.beta.power: [0.1, 0.25, 0.5, 0.75, 1, 1.5, 2]
+  dgp.beta.power: [0.5, 0.6, 0.75, 1, 1.5, 2]

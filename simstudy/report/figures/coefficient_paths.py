@@ -12,7 +12,7 @@ from simstudy.dgp.regression import Regression
 from simstudy.dgp.x import AR1
 from simstudy.estimators.lasso import Lasso
 from simstudy.estimators.ridge import Ridge
-from simstudy.report.figures.drawing import Drawing, callout, dot, guide, label, stacked
+from simstudy.report.figures.drawing import Drawing, dot, guide, label, stacked
 from simstudy.report.style import FAINT, MUTED, colour
 
 BETA = GivenBeta((2.0, 1.2, 0.0, 0.0, -1.5, 0.0, 0.0, 0.7, 0.0, -0.8))
@@ -25,7 +25,11 @@ PANELS: dict[str, dict[str, Ridge | Lasso]] = {  # the rules of one panel share 
         "lasso_1se": Lasso("1se", grid=LASSO_GRID),
     },
 }
-CHOICES = {"ridge_loo": "leave-one-out", "lasso_cv": "10-fold", "lasso_1se": "one s.e."}
+CHOICES = {  # each rule's name, and the side of its line on which that stands
+    "ridge_loo": ("leave-one-out", -1),
+    "lasso_cv": ("10-fold", -1),
+    "lasso_1se": ("one s.e.", 1),
+}
 
 
 def draw() -> Drawing:
@@ -76,12 +80,12 @@ def _plot(upper: Axes, lower: Axes, numbers: pd.DataFrame) -> None:
     lower.plot(curve.penalty, curve.value, color=ink)
     band = curve.value - curve.se, curve.value + curve.se
     lower.fill_between(curve.penalty, *band, color=ink, alpha=0.15, linewidth=0)
-    for height, choice in enumerate(numbers[numbers.series == "chosen"].itertuples()):
-        at, own = (choice.penalty, choice.value), colour(choice.estimator)
+    for choice in numbers[numbers.series == "chosen"].itertuples():
         guide(upper, choice.penalty)
         guide(lower, choice.penalty)
-        dot(lower, at, own)
-        words = rf"{CHOICES[choice.estimator]}: $\lambda = {choice.penalty:.1f}$"
-        callout(lower, words, at, (-14 - 22 * height, 48 + 22 * height))
+        dot(lower, (choice.penalty, choice.value), colour(choice.estimator))
+        rule, side = CHOICES[choice.estimator]
+        words = f"{rule}\n" rf"$\lambda = {choice.penalty:.1f}$"
+        label(lower, words, (choice.penalty, curve.value.max()), (4 * side, 0))
     lower.set(xscale="log", xlim=(low * (low / high) ** 0.09, high), xlabel=r"Penalty, $\lambda$")
     lower.xaxis.set_major_formatter("{x:,g}")

@@ -20,5 +20,5 @@ def write_figures(names: Sequence[str], out: Path, data: Path | None = None) -> 
                 drawing = import_module(f"{__package__}.{name}").draw(*inputs.get(name, []))
                 for kind in ("png", "pdf"):
                     write_atomically(out / f"{name}.{kind}", drawing.picture(kind))
-            write_csv(drawing.numbers, out / f"{name}.csv")
+            write_csv(drawing.numbers.convert_dtypes(), out / f"{name}.csv")
             yield name

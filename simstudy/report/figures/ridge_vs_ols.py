@@ -43,7 +43,7 @@ def draw() -> Drawing:
     guide(axes, bound)
     guide(axes, crossing)
     top = 1.22 * ols
-    label(axes, rf"bound: $2\sigma^2/\beta'\beta = {bound:.1f}$", (bound, top), (4, 0))
+    label(axes, rf"bound: $2\sigma^2/\Vert\beta\Vert^2 = {bound:.1f}$", (bound, top), (4, 0))
     label(axes, rf"crossing: $\lambda = {crossing:.1f}$", (crossing, top), (-4, 0))
     label(axes, "OLS", (0.45 * reach, ols), (0, 4), colour("ols"))
     x = 0.5 * reach

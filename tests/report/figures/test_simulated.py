@@ -103,5 +103,6 @@ def test_double_descent(plotted):
     ridgeless, ridge = points["ridgeless"], points["ridge_loo"]
     assert (abs(ridgeless.value - ridgeless.exact) < 4.5 * ridgeless.mcse).all()
     assert ridge.exact.isna().all()
+    assert (series["simulated"].replications == 100).all()  # no draw failed
     limit = np.interp(ridge.p_over_n, ratio, best)  # which n = 100 reaches to about 1/√n
     assert (abs(ridge.value - limit) < 0.1 * limit + 4.5 * ridge.mcse).all()
