@@ -68,15 +68,12 @@ class SampleCovariance(Weight):
         return rows @ self.F.T
 
     def form(self, vector: Vector) -> float:
-        used = np.flatnonzero(vector)
-        columns = centred(self.X[:, used])
-        signal, gross = columns @ vector[used], np.abs(columns) @ np.abs(vector[used])
+        used, n = np.flatnonzero(vector), len(self.X)
+        # A long table is worth reducing once, for all the scenarios that share it.
+        F = self.F[used] if n > 20 * self.size else centred(self.X[:, used]).T / math.sqrt(n)
+        signal, gross = vector[used] @ F, np.abs(vector[used]) @ np.abs(F)
         # Collinear columns, such as shares that sum to one, cancel only to round-off.
-        return (
-            float(signal @ signal) / len(signal)
-            if signal @ signal > 1e-26 * (gross @ gross)
-            else 0.0
-        )
+        return float(signal @ signal) if signal @ signal > 1e-26 * (gross @ gross) else 0.0
 
 
 def centred(X: Matrix) -> Matrix:

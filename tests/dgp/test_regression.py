@@ -76,7 +76,7 @@ def test_random_rows_have_the_covariance_that_weights_the_loss(design, Sigma):
     assert truth.coef @ Sigma @ truth.coef / 4 == pytest.approx(3)
 
 
-@pytest.mark.parametrize(("n", "p"), [(30, 4), (8, 8), (6, 15)])
+@pytest.mark.parametrize(("n", "p"), [(200, 4), (30, 4), (8, 8), (6, 15)])
 def test_a_fixed_x_is_shared_and_weights_by_its_own_covariance(n, p):
     dgp = Regression(n=n, p=p, fixed_x=True, x=AR1(0.5), beta=Sparse(3), snr=2)
     truth = dgp.truth(1)
