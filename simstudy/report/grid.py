@@ -1,5 +1,6 @@
 """The shape of a study's grid, and the words for its points."""
 
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -39,7 +40,7 @@ def spell_settings(settings: Mapping[str, Any]) -> str:
 
 def fold_key(key: str) -> str:
     """A long key is broken at its dots, since the values under it are mostly short."""
-    return key.replace(".", ".\n") if len(key) > 12 else key
+    return textwrap.fill(key.replace(".", ". "), 14, break_long_words=False).replace(". ", ".")
 
 
 def counted(number: int, noun: str) -> str:
@@ -48,10 +49,10 @@ def counted(number: int, noun: str) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Axis:
-    """A swept key, with any others that move in step with it."""
+    """A swept key, with any others that are zipped with it and not crossed."""
 
     keys: list[str]
-    levels: list[list[str]]  # for each level, the value of each key
+    levels: list[tuple[str, ...]]  # for each level, the value of each key
     codes: Indices  # each scenario's level
     numbers: Vector | None  # the first key's levels, rising, if they are quantities
 
@@ -75,20 +76,16 @@ class Axis:
 
 def find_axes(settings: Sequence[Mapping[str, Any]], swept: Sequence[str]) -> list[Axis]:
     """The keys that vary. The first is the best to plot along: numeric, with most levels."""
-    alone = [_axis_of(key, settings) for key in swept]
+    alone = [_axis_of([key], settings) for key in swept]
     alone.sort(key=lambda axis: (-len(axis.levels), axis.numbers is None))
     axes: list[Axis] = []
     for axis in alone:
-        if len(axis.levels) == 1:
-            continue
-        leader = next((known for known in axes if _determines(known, axis)), None)
-        if leader is None:
-            axes.append(axis)
-            continue
-        leader.keys.extend(axis.keys)
-        for own, other in set(zip(leader.codes, axis.codes, strict=True)):
-            leader.levels[own].extend(axis.levels[other])
-    return sorted(axes, key=lambda axis: axis.numbers is None)
+        if len(axis.levels) > 1:
+            tied = [known for known in axes if not _crossed(known, axis)]
+            keys = [key for member in (*tied, axis) for key in member.keys]
+            axes = [known for known in axes if known not in tied]
+            axes.append(_axis_of(keys, settings) if tied else axis)
+    return sorted(axes, key=lambda axis: (axis.numbers is None, -len(axis.levels)))
 
 
 def loop_order(axes: Sequence[Axis]) -> Indices:
@@ -96,17 +93,18 @@ def loop_order(axes: Sequence[Axis]) -> Indices:
     return np.lexsort([axis.codes for axis in axes])
 
 
-def _axis_of(key: str, settings: Sequence[Mapping[str, Any]]) -> Axis:
-    texts = [spell_row(one, [key])[0] for one in settings]
-    values = {text: one.get(key) for text, one in zip(texts, settings, strict=True)}
-    levels, numbers = list(values), None
-    if key != "seed" and all(type(value) in (int, float) for value in values.values()):
-        levels.sort(key=float)
-        numbers = np.array([float(level) for level in levels])
+def _axis_of(keys: list[str], settings: Sequence[Mapping[str, Any]]) -> Axis:
+    texts = [tuple(spell_row(one, keys)) for one in settings]
+    leading = {text: one.get(keys[0]) for text, one in zip(texts, settings, strict=True)}
+    levels, numbers = list(leading), None
+    numeric = keys[0] != "seed" and all(type(value) in (int, float) for value in leading.values())
+    if numeric and len({level[0] for level in levels}) == len(levels):
+        levels.sort(key=lambda level: float(level[0]))
+        numbers = np.array([float(level[0]) for level in levels])
     position = {level: code for code, level in enumerate(levels)}
-    codes = np.array([position[text] for text in texts])
-    return Axis([key], [[level] for level in levels], codes, numbers)
+    return Axis(keys, levels, np.array([position[text] for text in texts]), numbers)
 
 
-def _determines(first: Axis, second: Axis) -> bool:
-    return len(set(zip(first.codes, second.codes, strict=True))) == len(first.levels)
+def _crossed(first: Axis, second: Axis) -> bool:
+    pairs = set(zip(first.codes, second.codes, strict=True))
+    return len(pairs) == len(first.levels) * len(second.levels)

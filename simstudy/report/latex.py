@@ -9,7 +9,7 @@ from simstudy.report.latex_text import escape
 from simstudy.report.tables import Cell, Table
 
 PACKAGES = r"\usepackage{booktabs,graphicx,longtable}"
-LETTERS_ACROSS = 110
+LETTERS_ACROSS = 104
 LONGEST_LABEL = 20  # longer ones are folded
 MOST_LINES_FLOATING = 36  # a longer table runs over pages
 

@@ -29,7 +29,7 @@ def draw_lines(series: Series, axes: Sequence[Axis]) -> Figure:
     along, others, groups = axes[0], axes[1:], facets(axes)
     columns = marks.panel_columns(len(groups), len(others[0].levels) if others else 1)
     rows = math.ceil(len(groups) / columns)
-    width, height = {1: (6.2, 3.7), 2: (3.6, 3.0), 3: (2.8, 2.4)}.get(columns, (2.3, 1.9))
+    width, height = {1: (6.2, 3.7), 2: (3.6, 3.0), 3: (2.8, 2.5)}.get(columns, (2.3, 1.9))
     letters = int(width * LETTERS_PER_INCH)
     titles = [
         "\n".join(marks.folded(a.title(code), letters) for a, code in zip(others, key, strict=True))
@@ -55,16 +55,23 @@ def draw_lines(series: Series, axes: Sequence[Axis]) -> Figure:
         panel.set_title(title, fontsize=9.5, pad=5, y=1)
         panel.tick_params(labelleft=number % columns == 0)
         panel.tick_params(labelbottom=number + columns >= len(groups))
+    figure.set_figheight(figure.get_figheight() + _depth(panels[len(groups) - 1]))
     for unused in panels[len(groups) :]:
         unused.remove()
-    alone = len(groups) == 1
-    (panels[0].set_xlabel if alone else figure.supxlabel)(marks.folded(along.name, 60))
-    (panels[0].set_ylabel if alone else figure.supylabel)(marks.folded(series.name, 40))
+    (panels[0].set_xlabel if len(groups) == 1 else figure.supxlabel)(marks.folded(along.name, 60))
+    name = marks.folded(series.name, int(rows * height * LETTERS_PER_INCH))
+    (panels[0].set_ylabel if rows == 1 else figure.supylabel)(name)
     joined = along.numbers is not None
     exact = marks.EXACT_LINE if joined else {**marks.EXACT_POINT, "marker": "_"}
     keys = marks.estimator_keys(series, linestyle="-" if joined else "")
     marks.add_legend(figure, [*keys, *marks.guide_keys(series, exact)])
     return figure
+
+
+def _depth(panel: Axes) -> float:
+    """About how many inches the slanted names of categories hang down."""
+    slanted = [label.get_text() for label in panel.get_xticklabels() if label.get_rotation()]
+    return 0.06 * max((len(line) for text in slanted for line in text.split("\n")), default=0)
 
 
 def _line(panel: Axes, x: Vector, curve: Curve) -> None:
