@@ -73,7 +73,7 @@ class RidgeDominance(RegressionCheck, FormulaCheck):
         def excess(penalty: float) -> Quantity:
             return draws.excess(Ridge(penalty, **AS_GIVEN), over=LEAST_SQUARES)
 
-        yield below("heteroskedastic: total mse falls there", ratio(bound), 1.0)
+        yield below("heteroskedastic: total falls at the bound", ratio(bound), 1.0)
         yield below("it falls at half the bound", excess(bound / 2))
         if crossing := _first_root(lambda penalty: _mse(design, penalty).trace() - ols, bound):
             yield above("the mse curves cross above the bound", crossing, bound)
@@ -111,15 +111,18 @@ def _bound(design: FixedDesign) -> float:
 
 
 def _mse(design: FixedDesign, penalty: float) -> Matrix:
-    bias, variance = design.bias_and_variance(penalty)
-    return np.outer(bias, bias) + variance
+    return _second_moment(*design.bias_and_variance(penalty))
 
 
 def _reported_mse(design: FixedDesign, penalty: float) -> Matrix:
     """The same matrix, from the estimator's own account of its moments."""
     ridge = Ridge(penalty, **AS_GIVEN)
-    bias, variance = ridge.bias_and_variance(design.X, design.beta, design.omega.diagonal())
-    return np.outer(bias, bias) + variance
+    return _second_moment(*ridge.bias_and_variance(design.X, design.beta, design.omega.diagonal()))
+
+
+def _second_moment(bias: Vector, variance: Matrix) -> Matrix:
+    moment: Matrix = np.outer(bias, bias) + variance
+    return moment
 
 
 def _first_root(function: Callable[[float], float], bound: float) -> float | None:

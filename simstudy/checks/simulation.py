@@ -1,11 +1,10 @@
 """Quantities that are simulated, and their measurement by the engine."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
-
-import numpy as np
 
 from simstudy.dgp.base import DGP
 from simstudy.engine.study import Scenario, Study
@@ -20,6 +19,7 @@ class Reading(NamedTuple):
     value: float  # NaN if any fit failed
     mcse: float = 0.0
     replications: int | None = None  # None where nothing was simulated
+    problem: str | None = None  # why a fit failed
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,9 @@ def _read(
 ) -> Reading:
     first, *second = labels = [repr(estimator) for estimator in quantity.estimators]
     if any((scenario, label, quantity.metric) not in rows for label in labels):
-        return Reading(np.nan, np.nan, 0)
+        failures = results.failures
+        ours = failures.message[(failures.index == scenario) & failures.estimator.isin(labels)]
+        return Reading(math.nan, math.nan, 0, next(iter(ours), None))
     reading = rows[scenario, first, quantity.metric]
     if second:
         difference = results.paired(first, second[0], scenario, quantity.metric).difference

@@ -32,7 +32,8 @@ def show(findings: Sequence[Finding], console: Console) -> None:
         console.print(Text.assemble((name, "bold"), "  ", CHECKS[name]))
         table = Table(box=None, header_style="dim", padding=(0, 0, 0, 2))
         table.add_column("claim")
-        table.add_column("closest case", style="dim")
+        varies = any(finding.case.varied for finding in of_check)
+        table.add_column("closest case" * varies, style="dim")
         for heading in ("expected", "observed", "error"):
             table.add_column(heading, justify="right", no_wrap=True)
         table.add_column("verdict", no_wrap=True)
@@ -45,7 +46,7 @@ def show(findings: Sequence[Finding], console: Console) -> None:
 
 def _cells(findings: Sequence[Finding]) -> list[Text]:
     shown = worst(findings)
-    value, mcse, replications = shown.reading
+    value, mcse, replications, _ = shown.reading
     keys = {key.rpartition(".")[2]: setting for key, setting in shown.case.varied.items()}
     where = (v if k == "noise" else f"{SHORT_KEYS.get(k, k)}={v}" for k, v in keys.items())
     alike = sum(finding.verdict is shown.verdict for finding in findings)
@@ -66,6 +67,9 @@ def _closing(findings: Sequence[Finding]) -> Iterator[str]:
         yield f"All {len(findings)} claims pass."
         return
     yield f"Of {len(findings)} claims: {', '.join(f'{counts[v]} {v}' for v in Verdict)}."
+    problems = {f.case.name: f.reading.problem for f in findings if f.reading.problem}
+    for name, problem in problems.items():
+        yield f"A fit failed in {name}: {problem}"
     undecided = [finding for finding in findings if finding.verdict is Verdict.INCONCLUSIVE]
     if too_few := [f for f in undecided if (f.reading.replications or 0) < f.case.check.fewest]:
         fewest = max(finding.case.check.fewest for finding in too_few)
