@@ -51,11 +51,11 @@ class Claim:
     @property
     def requirement(self) -> str:
         if self.low == -math.inf:
-            return f"{'<' if self.high == self.expected else '≤'} {self.expected:.5g}"
+            return f"{'<' if self.high == self.expected else '≤'} {self.expected:.4g}"
         if self.high == math.inf:
-            return f"> {self.low:.5g}"
+            return f"> {self.low:.4g}"
         if not isinstance(self.quantity, Quantity):
-            return f"{self.expected:z.5g}"
+            return f"{self.expected:z.4g}"
         if math.isclose(self.high - self.expected, self.expected - self.low, rel_tol=1e-3):
             return f"{self.expected:z.4g} ± {self.high - self.expected:.2g}"
         return f"{self.low:.3g} to {self.high:.3g}"

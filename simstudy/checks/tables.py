@@ -13,6 +13,7 @@ from simstudy.checks.claims import Verdict
 from simstudy.checks.findings import Finding, grouped, worst
 
 COLOURS = {Verdict.PASS: "green", Verdict.INCONCLUSIVE: "yellow", Verdict.FAIL: "bold red"}
+ROOMY = 110  # columns; a narrower terminal names only the cases that do not pass
 SHORT_KEYS = {"noncentrality": "λ", "penalty": "λ", "relative_penalty": "λ/max", "order": "p"}
 
 
@@ -31,31 +32,31 @@ def show(findings: Sequence[Finding], console: Console) -> None:
         name = of_check[0].case.name
         console.print(Text.assemble((name, "bold"), "  ", CHECKS[name]))
         table = Table(box=None, header_style="dim", padding=(0, 0, 0, 2))
-        table.add_column("claim")
-        varies = any(finding.case.varied for finding in of_check)
-        table.add_column("closest case" * varies, style="dim")
+        table.add_column("claim", overflow="fold")
         for heading in ("expected", "observed", "error"):
             table.add_column(heading, justify="right", no_wrap=True)
         table.add_column("verdict", no_wrap=True)
         for of_claim in grouped(of_check, lambda finding: finding.claim.statement):
-            table.add_row(*_cells(of_claim))
+            table.add_row(*_cells(of_claim, roomy=console.width >= ROOMY))
         console.print(table, "")
     for sentence in _closing(findings):
         console.print(Text(sentence))
 
 
-def _cells(findings: Sequence[Finding]) -> list[Text]:
+def _cells(findings: Sequence[Finding], roomy: bool) -> list[Text]:
     shown = worst(findings)
     value, mcse, replications, _ = shown.reading
-    keys = {key.rpartition(".")[2]: setting for key, setting in shown.case.varied.items()}
-    where = (v if k == "noise" else f"{SHORT_KEYS.get(k, k)}={v}" for k, v in keys.items())
+    claim = Text(shown.claim.statement)
+    if shown.case.varied and (roomy or shown.verdict is not Verdict.PASS):
+        keys = {key.rpartition(".")[2]: setting for key, setting in shown.case.varied.items()}
+        where = (v if k == "noise" else f"{SHORT_KEYS.get(k, k)}={v}" for k, v in keys.items())
+        claim.append(f" ({', '.join(where)})", "dim")
     alike = sum(finding.verdict is shown.verdict for finding in findings)
     tally = f" {alike}/{len(findings)}" * (len(findings) > 1)
     return [
-        Text(shown.claim.statement),
-        Text(" ".join(where)),
+        claim,
         Text(shown.claim.requirement),
-        Text("no fit" if math.isnan(value) else f"{value:z.5g}"),
+        Text("no fit" if math.isnan(value) else f"{value:z.4g}"),
         Text("exact" if replications is None else f"{mcse:.2g}"),
         Text(f"{shown.verdict}{tally}", COLOURS[shown.verdict]),
     ]
