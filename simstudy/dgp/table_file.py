@@ -14,7 +14,7 @@ import pandas as pd
 
 from simstudy.core.arrays import LARGEST, Vector
 from simstudy.core.errors import InputError, suggest
-from simstudy.dgp.cells import Decimal, as_cell, first_ambiguous, proven_marks, value_of
+from simstudy.dgp.cells import Decimal, as_cell, first_ambiguous, is_number, proven_marks, value_of
 from simstudy.dgp.layout import Grid, Row, grid, text_grid
 
 MOST_BYTES = 100_000_000
@@ -117,10 +117,12 @@ def _sheet_rows(path: Path, sheet: str | int | None) -> list[Row]:
         if sheet is not None:
             names = [names[_position(sheet, names, "sheet")]]
         frames = pd.read_excel(book, names, header=None, dtype=object, na_filter=False)
-    filled = [name for name in names if len(frames[name])]
+    filled = [
+        name for name in names if any(map(is_number, map(as_cell, frames[name].to_numpy().flat)))
+    ]
     if len(filled) > 1:
         listed = ", ".join(map(repr, filled))
-        raise InputError(f"it has several sheets ({listed}): choose one with sheet.")
+        raise InputError(f"it has numbers in several sheets ({listed}): choose one with sheet.")
     values = frames[filled[0]].to_numpy() if filled else []
     rows = (Row(line, [*map(as_cell, cells)]) for line, cells in enumerate(values, 1))
     return [row for row in rows if row.reach]

@@ -170,9 +170,10 @@ def test_a_spreadsheet_with_a_title_a_margin_and_a_second_sheet(tmp_path):
     for row in ["Survey"], [], ["age", "wage"], [34, "1234,5"], [], *NUMBERS[1:]:
         book.active.append([None, *row])
     book.create_sheet("Empty")
+    book.create_sheet("Notes").append(["Read me"])
     book.save(tmp_path / "one.xlsx")
     assert numbers(tmp_path / "one.xlsx") == NUMBERS
-    book.create_sheet("Notes").append(["Read me"])
+    book.create_sheet("Later").append([2025, 7])
     book.save(tmp_path / "two.xlsx")
     with pytest.raises(InputError, match="several sheets"):
         read_table(tmp_path / "two.xlsx")
