@@ -2,7 +2,8 @@
 
 import unicodedata
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
@@ -57,18 +58,35 @@ def read_table(
     ambiguous, and the error then says so.
     """
     source = Source.at(path)
-    try:
+    with _naming(path):
         table = _grid(source, sheet, header, decimal)
-        names = table.names or [str(j + 1) for j in range(len(table.columns))]
+        names = _names(table)
         chosen = _chosen(names, columns, named=table.names is not None)
         mark = decimal or _decimal_mark(table, chosen)
         numbers = np.column_stack([_numbers(table, j, names[j], mark, missing) for j in chosen])
         numbers = numbers[~np.isnan(numbers).any(axis=1)]
         if len(numbers) < 2:
             raise InputError("it has fewer than two complete rows.")
+    return pd.DataFrame(numbers, columns=[names[j] for j in chosen])
+
+
+def column_names(path: str | Path) -> list[str]:
+    """The names that `read_table` knows the columns by, those of text columns included."""
+    source = Source.at(path)
+    with _naming(path):
+        return _names(_grid(source, None, None, None))
+
+
+def _names(table: Grid) -> list[str]:
+    return list(table.names or (str(j + 1) for j in range(len(table.columns))))
+
+
+@contextmanager
+def _naming(path: str | Path) -> Iterator[None]:
+    try:
+        yield
     except InputError as error:
         raise InputError(f"Cannot use {path}: {error}") from None
-    return pd.DataFrame(numbers, columns=[names[j] for j in chosen])
 
 
 @lru_cache(maxsize=8)

@@ -5,7 +5,7 @@ from openpyxl import Workbook
 
 from simstudy import InputError
 from simstudy.dgp import table_file
-from simstudy.dgp.table_file import read_table
+from simstudy.dgp.table_file import column_names, read_table
 
 CLEAN = "age,wage\n34,1234.5\n51,-0.25\n28,980\n"
 NUMBERS = [[34, 1234.5], [51, -0.25], [28, 980]]
@@ -196,3 +196,8 @@ def test_the_reference_files_match_other_readers(reference):
     assert numbers(reference("cps09mar.txt")) == np.loadtxt(reference("cps09mar.txt")).tolist()
     expected = pd.read_csv(reference("prostate.csv"), dtype=float)
     pd.testing.assert_frame_equal(read_table(reference("prostate.csv")), expected, rtol=1e-14)
+
+
+def test_column_names_need_no_numbers(write):
+    assert column_names(write("name, age\nAnn,34\nBo,NA\n")) == ["name", "age"]
+    assert column_names(write("5;7\n1;9\n", "bare.txt")) == ["1", "2"]
