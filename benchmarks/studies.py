@@ -23,7 +23,7 @@ Runs = Sequence[Simulated]
 
 def study(settings: Settings) -> Iterator[Table]:
     shapes, peer = settings.shapes_or(workloads.SHAPES), "SimDesign with glmnet"
-    replications, counts = settings.size(1000, quick=40), (2, settings.size(40, quick=8))
+    replications, counts = settings.size(1000, quick=40), (2, settings.size(32, quick=8))
     script = _simdesign("simdesign_study.R", workloads.axes(shapes), settings)
     installed = peer_version("SimDesign", settings) and peer_version("glmnet", settings)
     workloads.warm_up()
@@ -73,7 +73,7 @@ def means(settings: Settings) -> Iterator[Table]:
 
 def fixed(settings: Settings) -> Iterator[Table]:
     replications, peer = settings.size(10**5, quick=2000), "scikit-learn loop"
-    counts = 2, settings.size(700, quick=200)
+    counts = 2, settings.size(1500, quick=200)
     workloads.warm_up()
     for shape in settings.shapes_or([Shape(200, 100)]):
         ours, theirs = [], []

@@ -82,7 +82,7 @@ def _cells(data: Any, name: str) -> NDArray[Any]:
     if hasattr(data, "toarray"):
         raise InputError(f"{name} is a sparse matrix: pass {name}.toarray().")
     if isinstance(data, np.ma.MaskedArray):
-        data = data.astype(float).filled(np.nan)
+        data = np.ma.filled(data.astype(float), np.nan)
     try:
         cells = np.asarray(data)
     except ValueError:

@@ -31,6 +31,9 @@ class Inference(Protocol):
     def standard_errors(self, contrasts: Matrix, with_intercept: bool = False) -> Matrix:
         """(replications, contrasts): of contrasts · β̂, plus the intercept if asked."""
 
+    def slope_errors(self) -> Vector:
+        """The standard errors of all the slopes, in a block of one."""
+
     def covariance(self) -> Matrix:
         """Of the slopes, in a block of one."""
 
@@ -69,9 +72,7 @@ class Fit:
     @property
     def se(self) -> Vector:
         """The slopes' standard errors."""
-        p, step = len(self.coef), 256
-        parts = (np.eye(min(step, p - first), p, first) for first in range(0, p, step))
-        return np.concatenate([self._linear().standard_errors(units)[0] for units in parts])
+        return self._linear().slope_errors()
 
     @property
     def covariance(self) -> Matrix:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 from simstudy.core.arrays import as_codes, as_matrix, as_vector, column_names
@@ -58,6 +59,8 @@ class Estimator(Options, ABC):
 
     def sample(self, X: Any, y: Any, clusters: Any = None, seed: int = 0) -> Sample:
         """Users' data, checked, as a block of one."""
+        if not isinstance(seed, Integral) or seed < 0:
+            raise InputError(f"seed is {seed!r}, but it should be a whole number, 0 or more.")
         rows = as_matrix(X, "X")
         n, p = rows.shape
         response = as_vector(y, "y", n)

@@ -62,7 +62,7 @@ class ElasticNet(tuning.Penalised):
             return replace(end.fit_block(data), ridge_weight=0.0)
         sample = self.scaled(data)
         if ridge_weight == 1 or penalty == 0:
-            coef = sample.columns.spectrum.solve(sample.Y, penalty)
+            coef = RidgePath(sample.columns.spectrum, sample.y).polished(np.array([penalty]))
         else:
             path = sparse_path(sample, ridge_weight, None, many_fits=False)
             coef = path.coefficients(np.array([penalty]))
@@ -74,4 +74,4 @@ class ElasticNet(tuning.Penalised):
             return path.coefficients, curve
         sample = self.scaled(data)
         ridge = RidgePath(sample.columns.spectrum, sample.y)
-        return ridge.coefficients, Ridge("cv", folds=self.folds, grid=self.grid).curve(data, ridge)
+        return ridge.polished, Ridge("cv", folds=self.folds, grid=self.grid).curve(data, ridge)

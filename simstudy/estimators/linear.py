@@ -51,10 +51,17 @@ class Sandwich:
             variances[:, contrasts[:, self._unidentified].any(axis=1)] = np.nan
         return np.asarray(np.sqrt(variances))
 
+    def slope_errors(self) -> Vector:
+        return np.asarray(np.sqrt(squared_norms(self._slope_scores())))
+
     def covariance(self) -> Matrix:
+        scores = self._slope_scores()
+        return scores @ scores.T
+
+    def _slope_scores(self) -> Matrix:
         scores = self._scores(self._loadings @ self.smoother.span.U.T, self._noise[0])
         scores[self._unidentified] = np.nan
-        return scores @ scores.T
+        return scores
 
     @property
     def _by_cluster(self) -> bool:

@@ -117,8 +117,10 @@ def refined(criterion: Criterion, grid: Vector) -> Curve:
         else:  # the vertex of the parabola through the best three
             before, _, after = curve.values[best - 1 : best + 2] - curve.values[best]
             up, down = high - middle, middle - low
-            shift = (up**2 * after - down**2 * before) / (2 * (up * after + down * before))
-            added = np.array([middle + shift])
+            bend = 2 * (up * after + down * before)
+            if bend == 0:
+                break
+            added = np.array([middle + (up**2 * after - down**2 * before) / bend])
         curve = _joined(curve, criterion(np.exp(added)))
     return curve
 
@@ -133,7 +135,7 @@ def chosen_penalty(curve: Curve, rule: object) -> float:
 
 def _joined(first: Curve, second: Curve) -> Curve:
     penalties = np.concatenate([first.penalties, second.penalties])
-    order = np.argsort(-penalties)
+    order = np.unique(-penalties, return_index=True)[1]
     values = np.concatenate([first.values, second.values])[order]
     if first.se is None or second.se is None:
         return Curve(penalties[order], values)

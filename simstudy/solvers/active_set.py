@@ -25,6 +25,7 @@ from simstudy.solvers.compiler import compiled, inner
 SOLVED, CROWDED, STUCK = 0, 1, 2  # CROWDED: the active set has outgrown its room
 RELATIVE_TOLERANCE = 1e-10  # on the conditions, as a share of the penalty
 FLOOR_TOLERANCE = 1e-13  # and of the penalty that zeroes β
+MOST_ROUND_OFF = 200.0  # in a sum, as a multiple of EPSILON times the size of its terms
 DEPENDENT = 1e-11  # a column with less than this share of its square outside the active span
 
 unsigned: Any = np.uint64  # an index that cannot be negative lets a loop vectorise
@@ -274,7 +275,7 @@ def _rewatch(state: State, place: int, j: int, c: float) -> None:
 
 
 @inner
-def _slide(problem: Problem, state: State, level: float, target: float) -> float:
+def _slide(problem: Problem, state: State, level: float, target: float, floor: float) -> float:
     """Follow one linear piece, to its knot or to the target, and return the level reached."""
     size, count = state.counts[SIZE], state.counts[WATCHED]
     direction, c, rate = state.direction, state.watched_c, state.watched_rate
@@ -292,10 +293,11 @@ def _slide(problem: Problem, state: State, level: float, target: float) -> float
         weight, ahead = problem.weights[unsigned(state.watched[i])], c[i] + length * rate[i]
         if abs(ahead) > (level - length) * weight:
             side = np.sign(ahead)
-            closing = weight + side * rate[i]
-            if closing > 1e-12 * weight:
-                entering, sign = i, side
-                length = min(length, max(level * weight - side * c[i], 0.0) / closing)
+            gap, closing = max(level * weight - side * c[i], 0.0), weight + side * rate[i]
+            # A column that would pass its bound by round-off alone stays out.
+            noise = floor * problem.norms[unsigned(state.watched[i])]
+            if closing > 1e-12 * weight and (level - target) * closing > gap + noise:
+                entering, sign, length = i, side, min(length, gap / closing)
     for i in range(size):
         state.beta[i] += length * direction[i]
     for i in range(count):
@@ -356,11 +358,13 @@ def _settle(problem: Problem, state: State, level: float, ridge: float, floor: f
     """Reach the optimality conditions on every column. `state.c` must be current."""
     c, weights, norms, is_active = state.c, problem.weights, problem.norms, state.is_active
     bound = level * (1 + RELATIVE_TOLERANCE)
-    for _ in range(100 + 20 * len(state.active)):
+    for attempt in range(100 + 20 * len(state.active)):
         size, mass = state.counts[SIZE], 0.0
         for i in range(size):
             mass += abs(state.beta[i]) * norms[unsigned(state.active[i])]
-        noise = floor + 2 * EPSILON * mass  # c itself is known no better than this
+        # c itself is known no better than this. Dependent columns magnify its round-off, so the
+        # allowance grows while the steps go on.
+        noise = floor + min(0.5 * (1 + attempt), MOST_ROUND_OFF) * EPSILON * mass
         unsettled = violations = 0
         for i in range(size):
             j = unsigned(state.active[i])
@@ -430,7 +434,7 @@ def _descend(
         if ridge_ratio == 0:
             _watch(problem, state, 2 * stage - level)  # the sequential strong rule
             for _ in range(20 + 4 * len(state.active)):  # ties can make the homotopy cycle
-                level = _slide(problem, state, level, stage)
+                level = _slide(problem, state, level, stage, floor)
                 if level <= stage:
                     break
             _correlate(state)
@@ -548,12 +552,16 @@ def next_knot(
     else:
         start = level
         _watch(problem, state, 0.0)
-        for _ in range(20 + 4 * len(state.active)):
-            level = _slide(problem, state, level, 0.0)
-            if level < start * (1 - 1e-12):
+        for _ in range(20 + 4 * len(beta)):
+            size = state.counts[SIZE]
+            level = _slide(problem, state, level, 0.0, floor)
+            if level == 0 or (state.counts[SIZE] != size and level < start * (1 - 1e-12)):
                 break
+            if state.counts[SIZE] < size:  # columns refused as dependent may no longer be so
+                _correlate(state)
+                _watch(problem, state, 0.0)
         else:
-            level = start * (1 - 1e-9)  # a cycle of ties: step past it, and let Newton sort it out
+            level *= 1 - 1e-9  # a cycle of ties: step past it, and let Newton sort it out
         _correlate(state)
         status = _settle(problem, state, level, 0.0, floor)
     for i in range(state.counts[SIZE]):

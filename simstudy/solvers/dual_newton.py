@@ -12,16 +12,19 @@ from scipy.linalg.lapack import dposv
 from simstudy.core.arrays import Matrix, Vector
 from simstudy.core.errors import FitError
 
+ROUND_OFF = 2e-13  # in Z'r, as a share of the level that zeroes β
+
 
 def dual_path(Z: Matrix, y: Vector, levels: Vector, ridge_ratio: float) -> Iterator[Vector]:
     """The solution at each of the falling levels."""
     columns, residual = np.ascontiguousarray(Z.T), y
     reached = top = float(np.abs(columns @ y).max())
+    beta = np.zeros(len(columns))
     for level in levels:
-        stage = np.inf
-        while stage > level:
-            reached = stage = max(level, 0.3 * reached)
-            beta, residual = _solve(columns, y, residual, stage, ridge_ratio * stage, top)
+        # Once the penalty's pull is lost in round-off, the solution serves every lower level too.
+        while reached > max(level, ROUND_OFF * top / (1 + ridge_ratio * np.abs(beta).max())):
+            reached = max(level, 0.3 * reached)
+            beta, residual = _solve(columns, y, residual, reached, ridge_ratio * reached, top)
         yield beta
 
 
@@ -46,7 +49,7 @@ def _solve(
         if (np.sign(trial) == np.sign(beta)).all():  # the same quadratic piece: the step is exact
             residual, c, beta = residual + step, c + change, trial
             gap = columns @ (y - beta[active] @ A) - c
-            if np.abs(gap).max() <= 1e-10 * level + 2e-13 * top:
+            if np.abs(gap).max() <= 1e-10 * level + ROUND_OFF * top:
                 return beta, residual
             continue
         length, slope, smooth_slope = 1.0, gradient @ step, (residual - y) @ step

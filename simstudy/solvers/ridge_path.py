@@ -33,6 +33,13 @@ class RidgePath:
     def coefficients(self, penalties: Vector) -> Matrix:
         return self.spectrum.along_path(self.y, penalties)
 
+    def polished(self, penalties: Vector) -> Matrix:
+        """The coefficients after a Newton step, which leaves only round-off in the gradient."""
+        Z, V, coef = self.spectrum.Z, self.spectrum.V, self.coefficients(penalties)
+        gradient = (self.y - coef @ Z.T) @ Z - penalties[:, None] * coef
+        coef += gradient @ V / (self.spectrum.d**2 + penalties[:, None]) @ V.T
+        return coef
+
     def df(self, penalties: Vector) -> Vector:
         """Effective degrees of freedom, the intercept included."""
         fitted: Vector = (1 - residual_shares(self.spectrum.d, penalties)).sum(axis=1)

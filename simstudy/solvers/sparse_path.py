@@ -94,16 +94,12 @@ class SparsePath:
 
     def _knots(self) -> Iterator[tuple[float, Vector]]:
         n, p = self.problem.Z.shape
-        state, level, top = active_set.new_state(n, p, self.room, 0), np.inf, 0.0
+        state, level = active_set.new_state(n, p, self.room, 0), np.inf
         while level > 0:
             beta = np.zeros(p)
             level, status = active_set.next_knot(self.problem, state, level, self.floor, beta)
             if status != active_set.SOLVED:
                 raise FitError(_STUCK)
-            top = max(top, level)
-            if 0 < level < active_set.FLOOR_TOLERANCE * top:  # what is left is round-off
-                yield 0.0, self.coefficients(np.zeros(1))[0]
-                return
             yield level / self.level_per_penalty, beta
 
     def _tracer(

@@ -9,6 +9,7 @@ from simstudy.core.arrays import EPSILON, Matrix, Vector, squared_norms
 from simstudy.core.errors import FitError
 
 WELL_CONDITIONED = 1e-6  # for a Gram matrix, which squares the condition number
+DRIFTING = 300  # the Gram condition number from which U's round-off shows
 
 
 class Spectrum:
@@ -39,8 +40,14 @@ class Spectrum:
 
     @cached_property
     def U(self) -> Matrix:
-        U = self._parts[0]
-        return self.Z @ (self.V / self.d) if U is None else U
+        """Orthonormal to round-off, and orthogonal to the constant: leverages of one need that."""
+        U, d, _ = self._parts
+        drifts = len(d) > 0 and d.max() ** 2 > DRIFTING * d.min() ** 2
+        if U is None:
+            U = self.Z @ (self.V / d)
+            if drifts:  # a Newton step towards the nearest orthonormal matrix
+                U = 1.5 * U - 0.5 * U @ (U.T @ U)
+        return U - U.mean(axis=0) if self.centred and drifts else U
 
     @cached_property
     def V(self) -> Matrix:

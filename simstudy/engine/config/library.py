@@ -87,6 +87,8 @@ class Library(ConfigRepository):
 
     def study_layers(self, file: Path) -> list[Layer]:
         """`base_study`, the files that this one builds on, and the file itself."""
+        if not self._read(file):
+            raise InputError(f"{file} is empty. `simstudy new NAME` writes a study to start from.")
         self._study = file
         return self.layers(BASE_STUDY) + self.layers(_STUDY)
 

@@ -9,7 +9,7 @@ from typing import Any
 from simstudy.core.errors import OptionError, suggest
 from simstudy.engine.config.assembly import DEFAULT_ESTIMATORS, Point, assemble, points, surviving
 from simstudy.engine.config.grammar import as_override, split_override
-from simstudy.engine.config.keys import TARGET, check_top_level, dotted
+from simstudy.engine.config.keys import STUDY_KEYS, TARGET, check_top_level, dotted
 from simstudy.engine.config.library import BASE_STUDY, CONF, EXPERIMENTS, Library, find_study
 from simstudy.engine.config.objects import Builder
 from simstudy.engine.config.request import Entry, Request, grid_entries, read_override
@@ -148,7 +148,7 @@ def _common_config(grid: list[Point]) -> Tree:
     for key, written in grid[0].references.items():
         if look_up(config, key) is ABSENT:
             config = assign(config, key, written)
-    return config
+    return {key: config[key] for key in STUDY_KEYS if key in config}
 
 
 def _aim(config: Tree) -> str:

@@ -93,7 +93,8 @@ def plain(value: Any) -> Any:
 def for_json(value: Any) -> Any:
     value = value if isinstance(value, dict | list) else plain(value)
     if isinstance(value, dict):
-        return {str(name): for_json(entry) for name, entry in value.items()}
+        names = sorted(value, key=lambda name: name != TARGET)
+        return {str(name): for_json(value[name]) for name in names}
     if isinstance(value, list):
         return [for_json(entry) for entry in value]
     if isinstance(value, SCALARS):

@@ -87,6 +87,8 @@ def _syntax_message(file: Path, error: yaml.MarkedYAMLError) -> str:
     place = f"{file}, line {mark.line + 1}" if mark else str(file)
     if "'\\t'" in problem:
         return f"{place}: YAML allows no tabs here. Use spaces."
+    if mark and "\xa0" in (mark.buffer or ""):
+        return f"{place}: {problem}. The file has no-break spaces: retype them as plain ones."
     if "mapping values" in problem:
         return f"{place}: a colon is out of place. Check the indents, and quote text that has one."
     if opened and mark and opened.line != mark.line:

@@ -62,7 +62,9 @@ def test_functions_in_the_current_folder(write):
     assert (study.name, coefficient(study)) == ("data", 4)
     assert load_study(None, ["dgp._target_=own.data"]).swept == []
     assert (
-        coefficient(load_study(write("a/s.yaml", ""), ["estimator.mine._target_=own.constant"]))
+        coefficient(
+            load_study(write("a/s.yaml", "seed: 2"), ["estimator.mine._target_=own.constant"])
+        )
         == 1
     )
 

@@ -149,6 +149,8 @@ def test_a_data_file_is_found_from_where_it_is_named(write):
         ("dgp:\n\tn: 5", "line 2: YAML allows no tabs"),
         ("aim: Lasso: why?", "line 1: a colon is out of place"),
         ("grid:\n  dgp.p: [1, 2\nseed: 1", "from line 2"),
+        ("# Nothing yet", "s.yaml is empty"),
+        ("seed: 1\nplot:\xa0false\naim: x", "no-break spaces"),
         ("seed:1", "should hold `key: value` lines"),
         ("aim: é".encode("latin-1"), "is not text in UTF-8"),
         ("aim: !!python/object/apply:os.getcwd []", "s.yaml, line 1"),
