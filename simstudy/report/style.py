@@ -75,6 +75,8 @@ _SETTINGS: dict[str, Any] = {
     "figure.titlesize": 12.5,
     "figure.labelsize": 11,
     "figure.constrained_layout.use": True,
+    "figure.constrained_layout.h_pad": 0.06,
+    "figure.constrained_layout.w_pad": 0.08,
     "savefig.dpi": 200,
     "pdf.fonttype": 42,  # journals refuse Type 3 fonts
     "svg.hashsalt": "simstudy",  # the same plot gives the same file

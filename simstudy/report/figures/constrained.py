@@ -20,7 +20,7 @@ OLS = np.array([1.5, 0.75])
 GRAM = np.array([[1.54161803, 2.55753321], [2.55753321, 6.65668444]])
 X = np.linalg.cholesky(GRAM).T  # any data with this X'X and this OLS estimate give the same picture
 y = X @ OLS
-CONTOURS = (0.4, 0.7, 1.0)  # sizes, relative to the one that touches the constraint
+CONTOURS = (0.5, 0.75, 1.0)  # sizes, relative to the one that touches the constraint
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +70,7 @@ class Geometry:
         axes.plot(self.path.beta1, self.path.beta2, color=ink, linewidth=2.4)
         dot(axes, self.estimate, ink)
         dot(axes, tuple(OLS), colour("ols"))
-        label(axes, r"$\hat\beta_\mathrm{ols}$", tuple(OLS), (6, 0), fontsize=12)
+        label(axes, r"$\hat\beta_\mathrm{ols}$", tuple(OLS), (6, -5), va="center", fontsize=12)
         axes.set(xlim=(-1.3, 4), ylim=(-1.15, 2.15), xlabel=r"$\beta_1$", ylabel=r"$\beta_2$")
         axes.set_yticks([-1, 0, 1, 2])
 

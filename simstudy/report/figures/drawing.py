@@ -79,4 +79,4 @@ def axes_through_origin(axes: Axes) -> None:
     axes.set_aspect("equal")
     axes.grid(False)
     for line in (axes.axhline, axes.axvline):
-        line(0, color=MUTED, linewidth=0.6, zorder=1.2)
+        line(0, color=MUTED, linewidth=0.6, zorder=0.8)

@@ -1,7 +1,7 @@
 """The Lasso as least squares inside a diamond (Hansen, Figure 29.3)."""
 
 from simstudy.estimators.lasso import Lasso
-from simstudy.report.figures.constrained import Geometry, X, y
+from simstudy.report.figures.constrained import OLS, Geometry, X, y
 from simstudy.report.figures.drawing import Drawing, callout, label
 from simstudy.report.style import MUTED, colour
 
@@ -27,9 +27,10 @@ def draw() -> Drawing:
     )
     label(plane, f"{estimate},  {penalty}", (4, -0.95), (-2, 0), ink)
     label(plane, rf"$|\beta_1| + |\beta_2| \leq \tau = {TAU:g}$", (0.4, -0.4), (6, -2), ink)
-    label(plane, "Lasso path", (0.05, 1.17), (1, 4), ink)
     label(plane, "contours of the\nsum of squares", (3.1, 1.4), colour=MUTED)
     turn = geometry.path.iloc[1]
+    halfway = (turn.beta1 + OLS[0]) / 2, (turn.beta2 + OLS[1]) / 2
+    callout(plane, "Lasso path", halfway, (16, 62), ink)
     words = rf"$\beta_1$ enters at" "\n" rf"$\tau = {turn.tau:.2f}$"
     callout(along, words, (turn.tau, turn.beta1), (32, 14), ink)
     plane.set_title("Lasso: the lowest contour touches the diamond at a corner")

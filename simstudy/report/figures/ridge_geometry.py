@@ -21,7 +21,7 @@ def draw() -> Drawing:
     penalty = rf"$\lambda = {geometry.solution.penalty.item():.2f}$"
     callout(plane, r"$\hat\beta_\mathrm{ridge}$", geometry.estimate, (0, 54), ink, fontsize=12)
     label(plane, f"{estimate},  {penalty}", (4, -0.95), (-2, 0), ink)
-    label(plane, rf"$\beta_1^2 + \beta_2^2 \leq \tau = {TAU:g}$", (0.9, -0.4), (6, -2), ink)
+    label(plane, rf"$\beta_1^2 + \beta_2^2 \leq \tau = {TAU:g}$", (0.9, -0.4), (9, -3), ink)
     label(plane, "ridge path", (0.08, 0.22), (6, -3), ink)
     label(plane, "contours of the\nsum of squares", (3.0, 1.15), colour=MUTED)
     plane.set_title("Ridge: the lowest contour that touches the disc")
