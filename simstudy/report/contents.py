@@ -30,6 +30,7 @@ GROUPS = {  # the tables of a single scenario
     ),
 }
 INTERVALS = "Bands and bars are 95% Monte Carlo intervals."
+COINCIDING = "Estimators that keep the same columns share one line."
 LOOPS = (
     "Each position is one scenario. The staircases below give its settings, "
     "rising through the levels in the order listed."
@@ -84,7 +85,8 @@ def plots_of(results: Results) -> Iterator[Plot]:
     )
     for name, title, series in _further_series(results, metrics):
         if series.curves:
-            yield Plot(name, title, reading, draw(series, axes, MOST_PANELS))
+            caption = f"{reading} {COINCIDING}" if name == "model_size" and axes else reading
+            yield Plot(name, title, caption, draw(series, axes, MOST_PANELS))
 
 
 def _further_series(results: Results, metrics: Metrics) -> Iterator[tuple[str, str, Series]]:

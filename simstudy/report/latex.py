@@ -100,6 +100,8 @@ def _number(text: str) -> str:
 
 
 def _lines(text: str) -> list[str]:
+    if text.isprintable() and 0 < len(text) <= LONGEST_LABEL:  # most are, and wrapping is slow
+        return [text]
     return [part for line in text.split("\n") for part in textwrap.wrap(line, LONGEST_LABEL)]
 
 

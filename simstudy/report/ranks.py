@@ -11,16 +11,14 @@ from simstudy.report.tables import Rank
 def rank(results: Results, metric: str, scenarios: Iterable[int]) -> dict[tuple[int, str], Rank]:
     rows = results.summary[results.summary["metric"] == metric].dropna(subset="value")
     ranks: dict[tuple[int, str], Rank] = {}
-    for scenario in scenarios:
-        own = rows[rows.index == scenario]
-        if len(own) < 2:
-            continue
-        best = own.iloc[own["value"].argmin()]
-        if math.isinf(best["exact"]):  # its average is least by luck alone
+    contested = rows[rows.index.duplicated(keep=False) & rows.index.isin(list(scenarios))]
+    least = contested.sort_values("value", kind="stable").groupby(level=0).head(1)
+    for scenario, best, exact in least[["estimator", "exact"]].itertuples():
+        if math.isinf(exact):  # its average is least by luck alone
             continue
         for label, gap in results.against_best(scenario, metric).items():
             # With no standard error there is no test, so no tie is claimed.
             if gap.value <= Z95 * gap.mcse < math.inf:
                 ranks[scenario, label] = "tied"
-        ranks[scenario, best["estimator"]] = "best"
+        ranks[scenario, best] = "best"
     return ranks

@@ -207,4 +207,6 @@ class Tabulator:
         value, mcse, exact, failures = self._numbers[scenario, label, metric]
         if math.isnan(value):
             return Cell("failed" if failures == record.replications else "undefined")
+        if label == record.baseline and metric in ("wmse_ratio", "wmse_difference"):
+            return Cell(f"{value:g}", failures=int(failures))  # beside itself: nothing is estimated
         return Cell(*with_error(value, mcse), exact_beside(exact, value, mcse), int(failures))

@@ -60,9 +60,11 @@ def test_latex_compiles_within_the_margins(awkward, crowded, tmp_path):
         (tmp_path / f"{name}.tex").write_text(to_latex(table, name))
     (tmp_path / "all.tex").write_text(to_document(tables))
     command = ["pdflatex", "-interaction=nonstopmode", "-draftmode", "all.tex"]
-    for _ in range(2):  # a longtable learns the widths of its columns in the first pass
+    for _ in range(3):  # a longtable with spanning heads takes three passes to settle its widths
         subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)
-    assert not re.search(rb"Overfull|Rerun LaTeX|Missing character", (tmp_path / "all.log").read_bytes())
+    assert not re.search(
+        rb"Overfull|Rerun LaTeX|Missing character", (tmp_path / "all.log").read_bytes()
+    )
 
 
 def test_markdown_renders_labels_as_they_were_written():

@@ -11,6 +11,7 @@ from simstudy.report.contents import plots_of, tables_of
 from simstudy.report.files import SIGNATURE
 from simstudy.report.page import write_report
 from simstudy.report.plots import drawing
+from simstudy.report.tables import Cell
 
 
 @pytest.fixture(scope="module")
@@ -40,6 +41,13 @@ def test_every_file_that_the_page_names_is_written(page, awkward):
     named = set(re.findall("<code>((?:tables|plots)/.*?)</code>", page))
     assert {"plots/wmse_ratio.pdf", "plots/coverage_1.pdf", "tables/custom1_max_e.tex"} <= named
     assert all((awkward.folder / name).is_file() for name in named)
+
+
+def test_the_baseline_beside_itself_has_no_error_and_no_closed_form(awkward):
+    tables = tables_of(awkward)
+    for name, value in ("wmse_ratio", "1"), ("wmse_difference", "0"):
+        column = tables[name].heads.index("=1+1")
+        assert {row[column] for row in tables[name].rows} == {Cell(value)}
 
 
 def test_exact_values_get_a_table_of_their_own(awkward, labels):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from matplotlib.text import Text
@@ -74,6 +76,14 @@ def test_every_value_and_every_word_is_inside_the_picture(run_means, labels, set
     assert r"<b>50% & \$x_1\$" in [text.get_text() for text in figure.findobj(Text)]
     low, high = figure.axes[0].get_ylim() if settings[1:] else figure.axes[0].get_xlim()
     assert results.summary.query("metric == 'wmse'")["value"].between(low, high).all()
+
+
+@pytest.mark.parametrize(("metric", "scale"), [("coverage[1]", "linear"), ("mse[1]", "log")])
+def test_coverage_keeps_a_linear_scale_however_low_it_falls(awkward, metric, scale):
+    series = Series.of(awkward, metric, metric)
+    falling = np.c_[[0.95, 0.5, 0.1, 0.01], np.zeros((4, 3))]
+    series = replace(series, curves=[replace(series.curves[0], numbers=falling)])
+    assert draw(series, axes_of(awkward), 9).axes[0].get_yscale() == scale
 
 
 def test_a_grid_with_too_many_panels_is_drawn_as_nested_loops(run_means):

@@ -39,6 +39,7 @@ def scale_values(panel: Axes, series: Series, along: str = "y") -> None:
     # A zero has no place on a log scale, so with one the range must be wider still.
     ratio = WIDE_RANGE if len(positive) == len(values) else WIDE_RANGE**2
     wide = values.min() >= 0 and len(positive) and positive.max() > ratio * positive.min()
+    wide = wide and not series.is_share
     scale = Scale.logarithmic(values) if wide else Scale()
     reach: list[Any] = [values, [] if series.reference is None else [series.reference]]
     for curve in series.curves:

@@ -56,6 +56,7 @@ class Series:
     name: str  # for the axis
     curves: list[Curve]
     reference: float | None = None  # a level to rule a line at
+    is_share: bool = False  # a share is never put on a log scale
 
     @classmethod
     def of(
@@ -70,7 +71,7 @@ class Series:
             numbers = own.reindex(range(len(results.scenarios))).to_numpy(float)
             if np.isfinite(numbers[:, 0]).any():
                 curves.append(Curve(label, colours[label], shapes[label], numbers))
-        return cls(name, curves, reference)
+        return cls(name, curves, reference, is_share=metric.startswith("coverage["))
 
     @property
     def values(self) -> Vector:
