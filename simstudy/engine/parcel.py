@@ -1,22 +1,18 @@
 """Carrying work to another process, which may share no disk with this one."""
 
-import os
 import pickle
-import signal
 import sys
 import threading
-import time
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from types import ModuleType
+from typing import Any
 
 import cloudpickle
-import psutil
 
 from simstudy.core.errors import InputError, RunError
 from simstudy.engine.fingerprint import package_digest
-from simstudy.engine.worker import Bench, Outcome, Work
+from simstudy.engine.worker import Bench, Work
 
 # Warning filters, global generators and BLAS threads belong to the process, so the threads of a
 # dask worker take turns.
@@ -47,11 +43,22 @@ class Packer:
                 cloudpickle.unregister_pickle_by_value(module)
 
 
+class Courier:
+    """Turns a task's parcel or outcome into a message, and back. This one sends it as it is."""
+
+    def send(self, index: int, contents: Any) -> Any:
+        return contents
+
+    def receive(self, message: Any) -> Any:
+        return message
+
+
 def perform(
-    index: int, parcel: bytes, start: int, stop: int, seconds: float
-) -> tuple[int, Outcome]:
+    courier: Courier, index: int, message: Any, rows: range, seconds: float
+) -> tuple[int, Any]:
     with _TURN:
-        return index, _unpack(parcel).run(start, stop, seconds)
+        outcome = _unpack(courier.receive(message)).run(rows.start, rows.stop, seconds)
+    return index, courier.send(index, outcome)
 
 
 @lru_cache(maxsize=1)
@@ -67,17 +74,3 @@ def _unpack(parcel: bytes) -> Bench:
         )
     sys.modules.update(modules)
     return Bench(work)
-
-
-def follow(parent: int) -> None:
-    """Make this worker end when its parent does, and leave Ctrl-C to the parent."""
-
-    def watch() -> None:
-        with suppress(psutil.Error):
-            process = psutil.Process(parent)
-            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-                time.sleep(0.25)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()

@@ -3,9 +3,11 @@
 import logging
 import os
 import warnings
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import joblib
@@ -13,7 +15,8 @@ import psutil
 from joblib.externals.loky import BrokenProcessPool
 
 from simstudy.core.errors import InputError
-from simstudy.engine.parcel import Packer, follow, perform
+from simstudy.engine.local_workers import follow, through_files
+from simstudy.engine.parcel import Courier, Packer, perform
 from simstudy.engine.schedule import Task
 from simstudy.engine.study import Backend
 from simstudy.engine.worker import Bench, Outcome
@@ -43,25 +46,31 @@ class InProcess:
 class Processes:
     workers: int
     packer: Packer
-    lost: tuple[type[Exception], ...] = (BrokenProcessPool,)
+    courier: Callable[[], AbstractContextManager[Courier]]
+    lost: type[Exception]  # what a dead worker raises
 
     def run(self, tasks: Sequence[Task]) -> Generator[tuple[int, Outcome]]:
-        parcels = {task.work: b"" for task in tasks}
-        parcels = {work: self.packer.pack(work) for work in parcels}
-        calls = (
-            joblib.delayed(perform)(index, parcels[t.work], t.rows.start, t.rows.stop, t.seconds)
-            for index, t in enumerate(tasks)
-        )
+        pack = lru_cache(maxsize=2)(self.packer.pack)
         parallel = joblib.Parallel(return_as="generator_unordered", batch_size=1, max_nbytes=None)
-        outcomes = parallel(calls)
-        try:
-            for outcome in outcomes:  # noqa: UP028  `yield from` would close it, with a warning
-                yield outcome
-        except self.lost:
-            raise WorkerLost from None
-        finally:
-            with warnings.catch_warnings(action="ignore"):  # of tasks cancelled, as they should be
-                outcomes.close()
+        with self.courier() as courier, ExitStack() as stack:
+            calls = (
+                joblib.delayed(perform)(
+                    courier, index, courier.send(index, pack(task.work)), task.rows, task.seconds
+                )
+                for index, task in enumerate(tasks)
+            )
+            try:
+                outcomes = parallel(calls)
+                stack.callback(_cancel, outcomes)
+                for index, message in outcomes:
+                    yield index, courier.receive(message)
+            except self.lost:
+                raise WorkerLost from None
+
+
+def _cancel(outcomes: Generator[Any]) -> None:
+    with warnings.catch_warnings(action="ignore"):  # of tasks cancelled, as they should be
+        outcomes.close()
 
 
 Pool = InProcess | Processes
@@ -86,9 +95,10 @@ def open_pool(backend: Backend, workers: int, packer: Packer) -> Iterator[Pool]:
     elif workers == 1:
         yield InProcess()
     else:
-        settings = {"inner_max_num_threads": 1, "initializer": follow, "initargs": (os.getpid(),)}
-        with joblib.parallel_config("loky", n_jobs=workers, **settings):
-            yield Processes(workers, packer)
+        # joblib keeps its workers for the next run, unless these settings change.
+        settings = {"initializer": follow, "initargs": (os.getpid(), Path.cwd())}
+        with joblib.parallel_config("loky", n_jobs=workers, inner_max_num_threads=1, **settings):
+            yield Processes(workers, packer, through_files, BrokenProcessPool)
 
 
 @contextmanager
@@ -119,4 +129,6 @@ def _dask(address: str | None, workers: int, packer: Packer) -> Iterator[Process
         client.wait_for_workers(1)
         workers = max(2, sum(client.nthreads().values()))
         with joblib.parallel_config("dask", n_jobs=workers):
-            yield Processes(workers, packer, (distributed.KilledWorker,))
+            yield Processes(
+                workers, packer, lambda: nullcontext(Courier()), distributed.KilledWorker
+            )

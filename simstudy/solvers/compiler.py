@@ -7,12 +7,9 @@ import numba
 
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
-# Sums may be reordered and fused, so that they vectorise; infinities and NaN keep their meaning.
-_SETTINGS: dict[str, Any] = {
-    "fastmath": {"reassoc", "contract", "nsz"},
-    "error_model": "numpy",
-    "nogil": True,
-}
+# No fastmath. With it, the order of a sum is the optimiser's choice, and a kernel that has just
+# been compiled gives other last digits than the same kernel read from the cache.
+_SETTINGS: dict[str, Any] = {"error_model": "numpy", "nogil": True}
 
 
 def compiled(function: Kernel) -> Kernel:

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -6,7 +10,7 @@ from simstudy.engine import schedule
 
 STUDIES = [
     "dgp.p=10,120 estimator=[ols,ridge_loo,lasso_cv,post_lasso_cv] replications=70 baseline=ols",
-    "dgp.fixed_x=true dgp.n=400 dgp.p=9 estimator=[ols,ridge_loo] replications=700 coefficients=[1]",
+    "dgp.fixed_x=true dgp.n=400 estimator=[ols,ridge_loo] replications=700 coefficients=[1]",
     "dgp=normal_means dgp.K=4,48 dgp.rho=0.3 replications=60000",
 ]
 
@@ -21,6 +25,15 @@ def test_how_the_work_is_shared_out_changes_no_digit(run, monkeypatch, words):
     assert csv(run(*words.split(), jobs=2)) == alone
     monkeypatch.setattr(schedule, "TASK_CELLS", 500)
     assert csv(run(*words.split())) == alone
+
+
+def test_newly_compiled_kernels_give_the_digits_of_cached_ones(here, run):
+    words = "dgp.p=10,120", "estimator=[lasso_cv,elastic_net_cv,best_subset]", "replications=5"
+    command = [sys.executable, "-m", "simstudy", "run", *words, "plot=false", "--jobs", "1"]
+    for out in "compiled", "cached":
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(here / "kernels")}
+        subprocess.run([*command, "--out", out], env=environment, check=True, capture_output=True)
+    assert csv(simstudy.load("compiled")) == csv(simstudy.load("cached")) == csv(run(*words))
 
 
 def test_a_scenario_depends_on_nothing_but_itself_and_the_seed(run):

@@ -102,7 +102,8 @@ def test_new_grid_points_and_estimators_are_all_that_is_computed(run):
 def test_a_changed_data_file_is_not_reused(run, here):
     rows = [f"{i},{i * i % 7},{i * i % 11}" for i in range(30)]
     words = [
-        "dgp=sparse dgp.x=data_file",
+        "dgp=sparse",
+        "dgp.x=data_file",
         "dgp.x.path=x.csv",
         "dgp.beta.s=2",
         "estimator=[ols]",
