@@ -12,4 +12,4 @@ dgp:
   beta:
     values: [1, 1, 0.5, 0.3333333333333333, 0.25, 0.2]
 grid:
-  dgp.sigma: [0.31622776601683794, 1] # variances of 0.1 and 1
+  dgp.sigma: [0.31623, 1] # variances of 0.1 and 1

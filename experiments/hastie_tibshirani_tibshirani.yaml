@@ -6,7 +6,7 @@ defaults:
   - override estimator: [lasso_cv, post_lasso_cv, stepwise, best_subset]
   - _self_
 aim: At what signal-to-noise ratio does searching for a subset overtake the Lasso?
-replications: 40
+replications: 100
 baseline: lasso_cv
 grid:
   dgp.n, dgp.p, dgp.beta.s: [[100, 10, 5], [500, 100, 5], [50, 1000, 5], [100, 1000, 10]]

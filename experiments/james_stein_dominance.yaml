@@ -7,5 +7,5 @@ aim: Does James–Stein beat the unshrunk estimate wherever the truth lies, and 
 replications: 100000
 baseline: unshrunk
 grid:
-  dgp.K: [6, 12, 48]
+  dgp.K: [6, 12]
   dgp.noncentrality: [0, 2, 5, 10, 15, 20, 30, 50]

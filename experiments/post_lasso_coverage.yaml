@@ -6,7 +6,7 @@ defaults:
   - _self_
 aim: Is post-Lasso unbiased for β₁, and do its intervals cover, when a correlated regressor is weak?
 replications: 2000
-coefficients: [1, 2]
+coefficients: [1]
 dgp:
   p: 10
 grid:
