@@ -17,6 +17,7 @@ from simstudy.estimators.least_squares import least_squares
 from simstudy.estimators.linear import Errors
 from simstudy.estimators.scaling import Scaled, scaled
 from simstudy.solvers.sparse_path import SparsePath
+from simstudy.solvers.subsets import most_correlated
 
 PLUGIN_ROUNDS = 15
 
@@ -130,8 +131,7 @@ class Lasso(tuning.Penalised):
         n, p = Z.shape
         factor, squares = plugin_factor(n, p), Z**2
         # Starting from y itself would overstate the noise, and could select nothing for good.
-        strength = np.abs(y @ Z) / np.sqrt(squares.sum(axis=0) + 1e-300)
-        selected = np.sort(np.argsort(-strength, kind="stable")[: min(5, (n - 1) // 2)])
+        selected = most_correlated(Z, y, min(5, (n - 1) // 2))
         seen: set[bytes] = set()
         while selected.tobytes() not in seen and len(seen) < PLUGIN_ROUNDS:
             seen.add(selected.tobytes())

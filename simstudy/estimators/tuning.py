@@ -90,8 +90,9 @@ def k_fold(path: PenaltyPath, folds: Sequence[Indices]) -> Criterion:
     def criterion(penalties: Vector) -> Curve:
         errors = path.fold_errors(penalties, folds)
         mean = errors.sum(axis=0) / n
-        spread = sizes @ (errors / sizes[:, None] - mean) ** 2
-        return Curve(penalties, mean, np.sqrt(spread / (n * (len(folds) - 1))))
+        unit = mean.max() or 1.0  # squares of squares would overflow
+        spread = sizes @ ((errors / sizes[:, None] - mean) / unit) ** 2
+        return Curve(penalties, mean, unit * np.sqrt(spread / (n * (len(folds) - 1))))
 
     return criterion
 

@@ -27,6 +27,9 @@ RELATIVE_TOLERANCE = 1e-10  # on the conditions, as a share of the penalty
 FLOOR_TOLERANCE = 1e-13  # and of the penalty that zeroes β
 MOST_ROUND_OFF = 200.0  # in a sum, as a multiple of EPSILON times the size of its terms
 DEPENDENT = 1e-11  # a column with less than this share of its square outside the active span
+SUSPECT = 1e-5  # below this share, round-off may be all that lies outside
+DAMPING = 1e-13  # the least ridge term, as a share of a column's square, that a factor can hold
+RUNAWAY = 1e7  # round-off this many times the floor means that β has blown up
 
 unsigned: Any = np.uint64  # an index that cannot be negative lets a loop vectorise
 
@@ -39,6 +42,7 @@ class Problem(NamedTuple):
     norms: Vector  # of Z's columns
     gram: Matrix  # columns of Z'Z, one a row: all of them, or room for those that get used
     gram_row: Indices  # (p + 1,): where each column is, or −1; last, the rows in use
+    curved: bool  # whether there is a ridge term
 
 
 class State(NamedTuple):
@@ -168,6 +172,28 @@ def _pivot(problem: Problem, j: int, square: float) -> float:
 
 
 @inner
+def _damped(problem: Problem, j: int, ridge: float) -> float:
+    """The ridge term in the factor. Raising it shortens Newton's steps, but keeps their goal."""
+    return max(ridge, DAMPING * problem.norms[j] ** 2) if problem.curved else 0.0
+
+
+@inner
+def _is_dependent(problem: Problem, state: State, j: int, square: float) -> bool:
+    """Whether `square`, the part of column j outside the active span, is only round-off."""
+    whole = problem.norms[j] ** 2
+    if square > SUSPECT * whole:
+        return False
+    # The round-off grows with the multiples of the active columns that make up column j.
+    size, multiples, terms = state.counts[SIZE], state.direction, 0.0
+    _copy(state.work, multiples, size)
+    _solve(state.R, multiples, size)
+    state.counts[CURRENT] = 0
+    for i in range(size):
+        terms += (multiples[i] * problem.norms[unsigned(state.active[i])]) ** 2
+    return bool(square <= DEPENDENT * whole + 16 * EPSILON * terms)
+
+
+@inner
 def _enter(problem: Problem, state: State, j: int, sign: float, ridge: float, force: bool) -> bool:
     """Append column j to the factor, unless it depends on the active ones and is not forced."""
     size, R, work = state.counts[SIZE], state.R, state.work
@@ -176,12 +202,12 @@ def _enter(problem: Problem, state: State, j: int, sign: float, ridge: float, fo
     for i in range(size):
         work[i] = column[state.active[i]]
     _solve_transposed(R, work, size)
-    square, pull = column[j] + ridge, sign * problem.weights[j]
+    square, pull = column[j] + _damped(problem, j, ridge), sign * problem.weights[j]
     rest = pull
     for i in range(size):
         square -= work[i] * work[i]
         rest -= work[i] * state.half_direction[i]
-    if square <= DEPENDENT * problem.norms[j] ** 2 and not force:
+    if not force and _is_dependent(problem, state, j, square):
         return False
     for i in range(size):
         R[i, size] = work[i]
@@ -227,7 +253,7 @@ def _refactor(problem: Problem, state: State, ridge: float) -> None:
         for above in range(i):
             work[above] = R[above, i]
         _subtract_rows(row, work, R, state.in_order, i, i, size)
-        pivot = _pivot(problem, active[i], row[i] + ridge)
+        pivot = _pivot(problem, active[i], row[i] + _damped(problem, active[i], ridge))
         shrink = 1 / pivot
         for j in range(unsigned(i), unsigned(size)):
             row[j] *= shrink
@@ -374,16 +400,21 @@ def _settle(problem: Problem, state: State, level: float, ridge: float, floor: f
             for j in range(len(c)):
                 violations += (abs(c[j]) > bound * weights[j] + noise * norms[j]) > is_active[j]
             if not violations:
-                return SOLVED
-            if not _admit(problem, state, bound, ridge, noise):
+                return SOLVED if EPSILON * mass <= RUNAWAY * floor else STUCK
+            if not _admit(problem, state, bound, ridge, noise, MOST_ROUND_OFF * EPSILON * mass):
                 return CROWDED
         _newton(state, level, ridge)
     return STUCK
 
 
 @inner
-def _admit(problem: Problem, state: State, bound: float, ridge: float, noise: float) -> bool:
-    """Enter the worst violator; with a ridge term to keep the factor sound, enter them all."""
+def _admit(
+    problem: Problem, state: State, bound: float, ridge: float, noise: float, most_noise: float
+) -> bool:
+    """Enter the worst violator; with a ridge term to keep the factor sound, enter them all.
+
+    The Lasso takes a dependent column only beyond `most_noise`: round-off must not cause a swap.
+    """
     c, worst, most, count = state.c, 0, 0.0, 0
     for j in range(len(c)):
         excess = abs(c[j]) - bound * problem.weights[j] - noise * problem.norms[j]
@@ -395,7 +426,8 @@ def _admit(problem: Problem, state: State, bound: float, ridge: float, noise: fl
     room = len(state.active)
     if state.counts[SIZE] == room:
         return False
-    _enter(problem, state, worst, np.sign(c[worst]), ridge, True)
+    beyond_doubt = most + noise * problem.norms[worst] > most_noise * problem.norms[worst]
+    _enter(problem, state, worst, np.sign(c[worst]), ridge, problem.curved or beyond_doubt)
     for i in range(min(count, room - state.counts[SIZE])):
         j = state.watched[i]
         if j != worst and ridge > 1e-6 * problem.norms[j] ** 2:

@@ -77,7 +77,10 @@ class Span:
         B, along = basis.T @ U, outside @ basis
         systems = (B * shares[:, None, :]) @ B.T + np.diag(slack)
         right = along * (slack > 0) + (B @ kept).T
-        solved = np.linalg.solve(systems, right[..., None])[..., 0]
+        # The equations differ in size as the shares do from one. Levelled, they pivot soundly.
+        level = systems.diagonal(axis1=1, axis2=2) ** -0.5
+        systems = systems * level[:, :, None] * level[:, None, :]
+        solved = level * np.linalg.solve(systems, (level * right)[..., None])[..., 0]
         errors: Matrix = (outside + (solved - along) @ basis.T).T
         return errors
 

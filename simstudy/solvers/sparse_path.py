@@ -9,6 +9,7 @@ from simstudy.core.errors import FitError
 from simstudy.solvers import active_set
 from simstudy.solvers.dual_newton import dual_path
 from simstudy.solvers.folds import split
+from simstudy.solvers.spectrum import Spectrum
 
 GRID_SIZE = 100
 _NO_ROWS = np.empty(0, dtype=np.int64)
@@ -40,7 +41,9 @@ class SparsePath:
         else:
             gram_row, norms = np.arange(p + 1), np.sqrt(gram.diagonal())
         weights = np.ones(p) if weights is None else weights
-        self.problem = active_set.Problem(Z, y, weights, y @ Z, norms, gram, gram_row)
+        self.problem = active_set.Problem(
+            Z, y, weights, y @ Z, norms, gram, gram_row, ridge_weight > 0
+        )
         self.centred = centred
         self.level_per_penalty = (1 - ridge_weight) / 2
         self.ridge_ratio = ridge_weight / self.level_per_penalty
@@ -70,6 +73,8 @@ class SparsePath:
         if solved < len(penalties):
             levels = penalties[solved:] * self.level_per_penalty
             coef[solved:] = list(dual_path(*self.problem[:2], levels, self.ridge_ratio))
+        for row in np.flatnonzero(self._cancels(coef)):
+            coef[row] = self._polished(coef[row], penalties[row] * self.level_per_penalty)
         return coef
 
     def fold_errors(self, penalties: Vector, folds: Sequence[Indices]) -> Matrix:
@@ -100,7 +105,26 @@ class SparsePath:
             level, status = active_set.next_knot(self.problem, state, level, self.floor, beta)
             if status != active_set.SOLVED:
                 raise FitError(_STUCK)
+            beta = self._polished(beta, level) if self._cancels(beta) else beta
             yield level / self.level_per_penalty, beta
+
+    def _cancels(self, coef: Matrix) -> Vector:
+        """Whether the coefficients are so large that the round-off in Z'Z shows."""
+        large: Vector = EPSILON * (np.abs(coef) @ self.problem.norms) > self.floor
+        return large
+
+    def _polished(self, beta: Vector, level: float) -> Vector:
+        """After a Newton step on the residuals themselves, if that brings the optimum closer."""
+        Z, y, weights = self.problem[:3]
+        ridge, active = self.ridge_ratio * level, np.flatnonzero(beta)
+
+        def misses(beta: Vector) -> Vector:
+            c, bound = (y - Z @ beta) @ Z - ridge * beta, level * weights
+            return np.asarray(c - np.where(beta, bound * np.sign(beta), c.clip(-bound, bound)))
+
+        before, spectrum, trial = misses(beta), Spectrum(Z[:, active], self.centred), beta.copy()
+        trial[active] += spectrum.V @ (before[active] @ spectrum.V / (spectrum.d**2 + ridge))
+        return trial if np.abs(misses(trial)).max() < np.abs(before).max() else beta
 
     def _tracer(
         self, penalties: Vector, held_rows: int

@@ -29,6 +29,20 @@ def forward_stepwise(Z: Matrix, y: Vector, price: float, least: int, most: int) 
     return np.sort(order[: least + int(scores[least:].argmin())])
 
 
+def most_correlated(Z: Matrix, y: Vector, count: int) -> Indices:
+    """The columns most correlated with y, passing over any that the stronger ones span."""
+    whole = squared_norms(Z.T)
+    basis, chosen = np.empty((count, len(y))), list[int]()
+    for j in np.argsort(-np.abs(y @ Z) / np.sqrt(whole + 1e-300), kind="stable"):
+        if (size := len(chosen)) == count:
+            break
+        rest = Z[:, j] - (basis[:size] @ Z[:, j]) @ basis[:size]
+        if (square := rest @ rest) > DEPENDENT * whole[j]:
+            basis[size] = rest / np.sqrt(square)
+            chosen.append(j)
+    return np.sort(np.array(chosen, dtype=np.int64))
+
+
 def _forward_order(Z: Matrix, y: Vector, most: int) -> tuple[Indices, Vector]:
     """Columns in the order that most lowers the SSR at each step, and the SSR from size 0 up."""
     whole = squared_norms(Z.T)

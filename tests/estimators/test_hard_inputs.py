@@ -262,6 +262,14 @@ def test_a_fit_leaves_its_inputs_and_does_not_depend_on_them_later(method, data)
         assert_array_equal(fit.se, expected.se)
 
 
+@pytest.mark.parametrize("problem", [73, 161, 593], indirect=True)
+def test_large_coefficients_that_cancel_are_optimal_too(problem):
+    for penalty in problem.largest_penalty() * np.array([1e-6, 1e-8, 1e-11, 1e-14]):
+        fit = Lasso(penalty, **problem.options).fit(problem.X, problem.y)
+        assert np.abs(fit.coef).sum() > 100
+        problem.assert_optimal(fit.coef, penalty)
+
+
 def test_an_uncertified_answer_is_an_error(data, monkeypatch):
     monkeypatch.setattr(active_set, "trace_fold", lambda *_: (0, active_set.STUCK))
     with pytest.raises(FitError, match="could not certify"):
