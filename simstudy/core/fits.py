@@ -92,6 +92,8 @@ class Fit:
         return self.inference
 
     def _rows(self, X: Any) -> Matrix:
+        if self.names and len(self.names) > 1 and hasattr(X, "to_frame"):
+            X = X.to_frame().T  # one row of a DataFrame, whose labels are column names too
         given = column_names(X)
         if self.names and given and given != self.names:
             if missing := [name for name in self.names if name not in given]:

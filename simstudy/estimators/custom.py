@@ -30,8 +30,7 @@ class Custom(Estimator):
 
     def fit_block(self, data: Data) -> Fits:
         if isinstance(data, Estimates):
-            F, scale = data.covariance.factor(), 1 if data.scale is None else data.scale[0]
-            arguments, p = (data.values[0].copy(), scale * F @ F.T), data.K
+            arguments, p = (data.values[0].copy(), data.reported_covariance()), data.K
         else:
             arguments, p = (data.X.copy(), data.y.copy()), data.X.shape[1]
         with own_global_generators(data.seed, data.first, role=1):

@@ -100,6 +100,8 @@ class Ridge(tuning.Penalised):
 
     def path(self, X: Any, y: Any, penalties: Any = None) -> Path:
         """The fits at these penalties, or across the whole range in which they change."""
+        if isinstance(self.penalty, tuple):
+            raise InputError("A path has one penalty for all columns: use Ridge().path.")
         data = self.sample(X, y)
         path, penalties = self._path(data), self.grid if penalties is None else penalties
         grid = path.default_grid() if penalties is None else tuning.falling(penalties)

@@ -216,7 +216,10 @@ class SteinRule(Shrinker):
     def tail(self, truth: Truth) -> Tail:
         q = self.restrictions(truth.p)
         explodes = self.constant(q) > 0 and not self.positive_part
-        return min(super().tail(truth), Tail.of(q if explodes else np.inf))
+        tail = Tail.of(q if explodes else np.inf)
+        if isinstance(truth, MeansTruth) and not truth.normal:  # θ̂ may never come near the target
+            tail = max(tail, Tail.NO_VARIANCE)
+        return min(super().tail(truth), tail)
 
     def exact(self, truth: Truth, weight: Weight) -> ExactError | None:
         law, c = self._known_law(truth), self.constant(truth.p)

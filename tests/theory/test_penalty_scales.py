@@ -1,0 +1,32 @@
+import pytest
+
+from simstudy import InputError, from_glmnet, from_sklearn, to_glmnet, to_sklearn
+
+
+def multipliers(penalty, ridge_weight):
+    return penalty * (1 - ridge_weight), penalty * ridge_weight
+
+
+@pytest.mark.parametrize("size", [0, 0.3])
+@pytest.mark.parametrize("mix", [0, 0.25, 1])
+def test_conversions_there_and_back(size, mix):
+    ours = from_glmnet(size, mix, n=50, sd_y=4)
+    assert multipliers(*ours) == pytest.approx((100 * size * mix, 50 * size * (1 - mix) / 4))
+    assert to_glmnet(*ours, n=50, sd_y=4) == pytest.approx((size, mix))
+    ours = from_sklearn(size, mix, n=50)
+    assert multipliers(*ours) == pytest.approx((100 * size * mix, 50 * size * (1 - mix)))
+    assert to_sklearn(*ours, n=50) == pytest.approx((size, mix))
+
+
+@pytest.mark.parametrize(
+    ("call", "name"),
+    [
+        (lambda: from_glmnet(-1, 1, n=5, sd_y=1), "lambda_"),
+        (lambda: to_glmnet(1, 1, n=5, sd_y=0), "sd_y"),
+        (lambda: from_sklearn(1, 2, n=5), "l1_ratio"),
+        (lambda: to_sklearn(1, n=0), "n"),
+    ],
+)
+def test_bad_arguments_are_named(call, name):
+    with pytest.raises(InputError, match=f"^{name} is"):
+        call()
