@@ -16,6 +16,7 @@ from simstudy.estimators import tuning
 from simstudy.estimators.least_squares import least_squares
 from simstudy.estimators.linear import Errors
 from simstudy.estimators.scaling import Scaled, scaled
+from simstudy.solvers.ridge_path import RidgePath
 from simstudy.solvers.sparse_path import SparsePath
 from simstudy.solvers.subsets import most_correlated
 
@@ -122,7 +123,8 @@ class Lasso(tuning.Penalised):
         if penalty == "tau":
             penalty = _penalty_for(self.tau or 0.0, path)
         if penalty == 0 and len(spectrum.d) == spectrum.p:  # unique, and found without squaring Z
-            return sample.fits(spectrum.solve(sample.Y, 0.0), penalty=0.0, curve=curve)
+            coef = RidgePath(spectrum, sample.y).polished(np.zeros(1))
+            return sample.fits(coef, penalty=0.0, curve=curve)
         return sample.fits(path.coefficients(np.array([penalty])), penalty=penalty, curve=curve)
 
     def _plugin(self, sample: Scaled) -> Fits:

@@ -508,9 +508,10 @@ def _trace(
 
 @inner
 def _coefficient(problem: Problem, state: State, position: int, floor: float) -> float:
-    """An active coefficient, or zero where it is only round-off at a knot."""
+    """An active coefficient, or zero where it is only round-off at a knot of the Lasso."""
     beta: float = state.beta[position]
-    return beta if abs(beta) * problem.norms[unsigned(state.active[position])] > floor else 0.0
+    real = problem.curved or abs(beta) * problem.norms[unsigned(state.active[position])] > floor
+    return beta if real else 0.0
 
 
 @inner

@@ -129,8 +129,8 @@ class Problem:
 
 @pytest.fixture
 def problem(request):
-    """Parametrise it, indirectly, by seed."""
-    return Problem.draw(request.param)
+    """Parametrise it, indirectly, by a seed, or by a seed and the most rows."""
+    return Problem.draw(*np.atleast_1d(request.param))
 
 
 @pytest.fixture

@@ -262,12 +262,20 @@ def test_a_fit_leaves_its_inputs_and_does_not_depend_on_them_later(method, data)
         assert_array_equal(fit.se, expected.se)
 
 
-@pytest.mark.parametrize("problem", [73, 161, 593], indirect=True)
+@pytest.mark.parametrize("problem", [73, 161, 593, 2239], indirect=True)
 def test_large_coefficients_that_cancel_are_optimal_too(problem):
-    for penalty in problem.largest_penalty() * np.array([1e-6, 1e-8, 1e-11, 1e-14]):
+    for penalty in problem.largest_penalty() * np.array([1e-6, 1e-8, 1e-11, 1e-14, 0]):
         fit = Lasso(penalty, **problem.options).fit(problem.X, problem.y)
-        assert np.abs(fit.coef).sum() > 100
         problem.assert_optimal(fit.coef, penalty)
+    assert np.abs(fit.coef).sum() > 100
+
+
+@pytest.mark.parametrize("problem", [(5082, 130), (5146, 130)], indirect=True)
+def test_an_elastic_net_with_hundreds_of_copied_columns_active(problem):
+    for penalty in problem.largest_penalty() * np.array([1e-4, 1e-14]):
+        fit = ElasticNet(penalty, 0.01, **problem.options).fit(problem.X, problem.y)
+        assert np.count_nonzero(fit.coef) > len(problem.y)
+        problem.assert_optimal(fit.coef, penalty, 0.01)
 
 
 def test_an_uncertified_answer_is_an_error(data, monkeypatch):

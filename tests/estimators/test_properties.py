@@ -8,8 +8,10 @@ from numpy.testing import assert_allclose
 
 from simstudy import BestSubset, ElasticNet, Lasso, PostLasso, Ridge, Ridgeless, Stepwise
 
-# The last four reach full rank on ill-conditioned columns, or leave a single residual direction.
-pytestmark = pytest.mark.parametrize("problem", [*range(64), 414, 481, 615, 769], indirect=True)
+# The last five are ill-conditioned, or leave a single residual direction.
+pytestmark = pytest.mark.parametrize(
+    "problem", [*range(64), 414, 481, 615, 769, 3967], indirect=True
+)
 SHARES = [1.5, 1, 0.9, 0.3, 0.01, 1e-4, 1e-8, 1e-14, 0]  # of the penalty that zeroes the Lasso
 
 
