@@ -200,7 +200,7 @@ def _is_installed(file: str) -> bool:
 def package_digest() -> str:
     """NumPy counts too, since it does not promise the same random numbers in every version."""
     parts = [PACKAGE / part for part in NUMERIC]
-    files = [file for part in parts for file in sorted(part.glob("*.py")) or [part]]
+    files = [file for part in parts for file in sorted(part.rglob("*.py")) or [part]]
     return _digest(np.__version__, *(file.read_text(encoding="utf-8") for file in files))
 
 

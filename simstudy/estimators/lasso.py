@@ -17,7 +17,7 @@ from simstudy.estimators.least_squares import least_squares
 from simstudy.estimators.linear import Errors
 from simstudy.estimators.scaling import Scaled, scaled
 from simstudy.solvers.ridge_path import RidgePath
-from simstudy.solvers.sparse_path import SparsePath
+from simstudy.solvers.sparse.path import SparsePath
 from simstudy.solvers.subsets import most_correlated
 
 PLUGIN_ROUNDS = 15
@@ -27,8 +27,8 @@ def sparse_path(
     sample: Scaled, ridge_weight: float, weights: Vector | None, many_fits: bool
 ) -> SparsePath:
     spectrum = sample.columns.spectrum
-    # All of Z'Z in one product beats its columns one by one, if a fair share will be needed.
-    whole = spectrum.p <= min(200, 4 * spectrum.n) or (many_fits and spectrum.p <= 6 * spectrum.n)
+    # All of Z'Z in one product beats screening, if a fair share will be needed.
+    whole = spectrum.p <= min(150, 4 * spectrum.n) or (many_fits and spectrum.p <= spectrum.n)
     gram = spectrum.gram if whole else None
     return SparsePath(spectrum.Z, sample.y, spectrum.centred, ridge_weight, weights, gram)
 

@@ -1,6 +1,8 @@
 """The one way that kernels are compiled."""
 
+import hashlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -10,10 +12,14 @@ Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 # No fastmath. With it, the order of a sum is the optimiser's choice, and a kernel that has just
 # been compiled gives other last digits than the same kernel read from the cache.
 _SETTINGS: dict[str, Any] = {"error_model": "numpy", "nogil": True}
+_SOURCES = b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.rglob("*.py")))
+_VERSION = hashlib.sha256(_SOURCES).hexdigest()[:12]
 
 
 def compiled(function: Kernel) -> Kernel:
-    """A kernel that Python calls. Its cache goes stale unless all that it calls is in its file."""
+    """A kernel that Python calls."""
+    # numba names its cache after the function, and watches only the function's own file.
+    function.__qualname__ += f"_{_VERSION}"
     try:
         return cast(Kernel, numba.njit(cache=True, **_SETTINGS)(function))
     except RuntimeError:  # no folder can be written to, so each process compiles for itself

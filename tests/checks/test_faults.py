@@ -17,7 +17,7 @@ from simstudy.estimators.ridge import Ridge
 from simstudy.estimators.stein import OracleShrinkage, Shrinkage, SteinRule
 from simstudy.solvers.ridge_path import RidgePath
 from simstudy.solvers.smoother import Span
-from simstudy.solvers.sparse_path import SparsePath
+from simstudy.solvers.sparse.path import SparsePath
 from simstudy.solvers.spectrum import Spectrum
 from simstudy.theory import shrinkage
 

@@ -25,7 +25,7 @@ from simstudy import (
     SteinRule,
     Stepwise,
 )
-from simstudy.solvers import active_set
+from simstudy.solvers.sparse import path as sparse_path
 
 ANY_SHAPE = {
     "ridgeless": Ridgeless(),
@@ -279,7 +279,7 @@ def test_an_elastic_net_with_hundreds_of_copied_columns_active(problem):
 
 
 def test_an_uncertified_answer_is_an_error(data, monkeypatch):
-    monkeypatch.setattr(active_set, "trace_fold", lambda *_: (0, active_set.STUCK))
+    monkeypatch.setattr(sparse_path, "trace_folds", lambda *_: False)
     with pytest.raises(FitError, match="could not certify"):
         Lasso(1.0).fit(*data)
 

@@ -1,0 +1,1 @@
+"""Dense linear algebra for kernels, on matrices too small to repay a call to BLAS."""

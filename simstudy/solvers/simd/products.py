@@ -1,0 +1,82 @@
+"""Products of vectors and matrices. Each works on whole lanes, and so runs past `width`."""
+
+from simstudy.core.arrays import Indices, Matrix, Vector
+from simstudy.solvers.compiler import inner
+from simstudy.solvers.simd.lanes import (
+    LANES,
+    lanes_of,
+    load,
+    minus_product,
+    plus_product,
+    registers,
+    spread,
+    store,
+    total,
+)
+
+
+@inner
+def copy(source: Vector, target: Vector, width: int) -> None:
+    for j in range(0, width, LANES):
+        store(target, j, load(source, j))
+
+
+@inner
+def add_multiple(out: Vector, multiple: float, x: Vector, width: int) -> None:
+    for j in range(0, width, LANES):
+        store(out, j, plus_product(load(out, j), spread(multiple), load(x, j)))
+
+
+@inner
+def dot(x: Vector, y: Vector, width: int) -> float:
+    """One of the two must be zero beyond `width`."""
+    sums = spread(0.0)
+    for j in range(0, width, LANES):
+        sums = plus_product(sums, load(x, j), load(y, j))
+    return float(total(sums))
+
+
+@inner
+def dot_rows(out: Vector, A: Matrix, x: Vector, start: int, stop: int, width: int) -> None:
+    """out[i] = A[i]·x, for LANES rows at a time from `start`."""
+    for i in range(start, stop, LANES):
+        sums = registers(spread(0.0))
+        for j in range(0, width, LANES):
+            for k in range(LANES):
+                sums[k] = plus_product(sums[k], load(A[i + k], j), load(x, j))
+        for k in range(LANES):
+            out[i + k] = total(sums[k])
+
+
+@inner
+def subtract_rows(
+    out: Vector, start: Vector, weights: Vector, A: Matrix, rows: Indices, count: int, width: int
+) -> None:
+    """out = start − Σ weights[i]·A[rows[i]] over i < count."""
+    step, whole = lanes_of(out), count - count % 4
+    for j in range(0, width, step):
+        rest = load(start, j)
+        for i in range(whole, count):
+            rest = minus_product(rest, spread(weights[i]), load(A[rows[i]], j))
+        store(out, j, rest)
+    for i in range(0, whole, 4):
+        a, b, c, d = A[rows[i]], A[rows[i + 1]], A[rows[i + 2]], A[rows[i + 3]]
+        s, t, u, v = weights[i], weights[i + 1], weights[i + 2], weights[i + 3]
+        for j in range(0, width, step):
+            rest = minus_product(load(out, j), spread(s), load(a, j))
+            rest = minus_product(rest, spread(t), load(b, j))
+            rest = minus_product(rest, spread(u), load(c, j))
+            store(out, j, minus_product(rest, spread(v), load(d, j)))
+
+
+@inner
+def subtract_tile(out: Matrix, A: Matrix, B: Matrix, count: int, i: int, j: int) -> None:
+    """out −= A'B over their first `count` rows, in the square of side LANES at (i, j)."""
+    tile = registers(spread(0.0))
+    for k in range(LANES):
+        tile[k] = load(out[i + k], j)
+    for row in range(count):
+        for k in range(LANES):
+            tile[k] = minus_product(tile[k], spread(A[row][i + k]), load(B[row], j))
+    for k in range(LANES):
+        store(out[i + k], j, tile[k])

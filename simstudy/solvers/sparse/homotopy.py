@@ -1,0 +1,65 @@
+"""Following the Lasso's path, which is linear in the level between its knots."""
+
+import numpy as np
+
+from simstudy.solvers.compiler import inner
+from simstudy.solvers.simd import cholesky
+from simstudy.solvers.simd.products import add_multiple, copy, subtract_rows
+from simstudy.solvers.sparse.active_set import enter, first_to_vanish, leave
+from simstudy.solvers.sparse.workspace import CURRENT, MEMBERS, SIZE, Workspace
+
+
+@inner
+def next_event(w: Workspace, level: float, target: float) -> tuple[float, int, int]:
+    """How far the level can fall, and the place that then enters or the position that leaves."""
+    members, active, size, count = w.members, w.active, w.counts[SIZE], w.counts[MEMBERS]
+    c, rate, direction = members.c, members.rate, active.direction
+    if not w.counts[CURRENT]:
+        copy(active.half_direction, direction, size)
+        cholesky.solve(w.factor, direction, size)
+        subtract_rows(rate, w.zeros, direction, members.gram, active.place, size, count)
+        w.counts[CURRENT] = 1
+
+    leaving, length = first_to_vanish(w, direction, level - target)
+    entering = -1
+    for j in range(count):
+        weight, ahead = members.weights[j], c[j] + length * rate[j]
+        if (abs(ahead) > (level - length) * weight) > members.is_active[j]:
+            side = np.sign(ahead)
+            gap, closing = max(level * weight - side * c[j], 0.0), weight + side * rate[j]
+            # A column that would pass its bound by round-off alone stays out.
+            passes = (level - target) * closing > gap + w.problem.floor * members.norms[j]
+            if passes and closing > 1e-12 * weight > 0 and not members.is_barred[j]:
+                entering, leaving, length = j, -1, min(length, gap / closing)
+    return length, entering, leaving
+
+
+@inner
+def advance(w: Workspace, length: float) -> None:
+    add_multiple(w.active.beta, length, w.active.direction, w.counts[SIZE])
+    add_multiple(w.members.c, length, w.members.rate, w.counts[MEMBERS])
+
+
+@inner
+def turn(w: Workspace, level: float, entering: int, leaving: int) -> None:
+    """Change the active set at a knot."""
+    members, active = w.members, w.active
+    if entering >= 0:
+        sign = np.sign(members.c[entering])
+        if w.counts[SIZE] == w.room or not enter(w, entering, sign, 0.0, False):
+            members.is_barred[entering] = 1.0
+    elif leaving >= 0:
+        members.c[active.place[leaving]] = level * active.pull[leaving]
+        leave(w, leaving)
+        copy(w.zeros, members.is_barred, w.counts[MEMBERS])  # they may no longer be dependent
+
+
+@inner
+def slide(w: Workspace, level: float, target: float) -> None:
+    for _ in range(20 + 4 * w.counts[MEMBERS]):  # ties can make the homotopy cycle
+        length, entering, leaving = next_event(w, level, target)
+        advance(w, length)
+        if entering == leaving == -1:
+            break
+        level -= length
+        turn(w, level, entering, leaving)

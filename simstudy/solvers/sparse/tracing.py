@@ -1,0 +1,187 @@
+"""The kernels that Python calls: whole paths on each training set, and the Lasso's knots."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from simstudy.core.arrays import Indices, Matrix, Vector
+from simstudy.solvers.compiler import compiled, inner
+from simstudy.solvers.simd.lanes import LANES, load, plus_product, spread, store
+from simstudy.solvers.simd.pointers import aligned, as_pointers
+from simstudy.solvers.simd.products import add_multiple, subtract_tile
+from simstudy.solvers.sparse import dual_newton, homotopy
+from simstudy.solvers.sparse.active_set import correlate, refactor
+from simstudy.solvers.sparse.newton import allowance, rounding, settle
+from simstudy.solvers.sparse.working_set import find_residual, hold_out, recruit
+from simstudy.solvers.sparse.workspace import (
+    CROWDED,
+    DUAL,
+    SIZE,
+    SOLVED,
+    TRAINING,
+    USED,
+    Workspace,
+)
+
+BATCH = 32  # held-out rows that are predicted at once
+
+
+class Trace(NamedTuple):
+    """A path, a row for each column that it uses, and its errors on each fold."""
+
+    steps: int
+    levels: Vector
+    top: float  # about the least level that zeroes β
+    used: Indices  # each row's column
+    row_of: Indices  # each column's row, or −1
+    path: Matrix  # (used, steps)
+    held: Matrix  # (used, BATCH)
+    residuals: Matrix  # (BATCH, steps)
+    errors: Matrix  # (folds, steps)
+
+
+def new_trace(levels: Vector, top: float, p: int, folds: int) -> Trace:
+    steps, (used, row_of) = len(levels), np.full((2, p), -1)
+    block = aligned(p + BATCH + folds, steps, zeroed=False)
+    block[p:] = 0
+    path, residuals, errors = block[:p], block[p : p + BATCH], block[p + BATCH :]
+    return Trace(steps, levels, top, used, row_of, path, np.empty((p, BATCH)), residuals, errors)
+
+
+@compiled
+def trace_folds(workspace: Workspace, result: Trace, rows: Indices, ends: Indices) -> bool:
+    """For each fold, rows[start:end], the path without it. Returns whether all are certified."""
+    w, trace, start = as_pointers(workspace), as_pointers(result), 0
+    for fold, end in enumerate(ends):
+        held = as_pointers(rows[start:end])
+        hold_out(w, held, end - start)
+        if _descend(w, trace) != SOLVED:
+            return False
+        _add_errors(w, trace, held, end - start, trace.errors[fold])
+        start = end
+    return True
+
+
+@inner
+def _descend(w: Workspace, trace: Trace) -> int:
+    problem, share = w.problem, w.counts[TRAINING] / w.problem.n
+    for j in range(problem.p):
+        trace.row_of[j] = -1
+    w.counts[USED], level, before = 0, np.inf, np.inf
+    for step in range(trace.steps):
+        target = share * trace.levels[step]
+        smallest = 1e-9 * min(level, trace.top)
+        while level > target and not (w.counts[DUAL] and _pull_is_lost(w, level, trace.top)):
+            # Short stages keep the working set small and Newton's start good.
+            short = max(target, min(level * (0.6 if problem.ridge_ratio else 0.8), trace.top))
+            stage = short if short > smallest or w.counts[DUAL] else target
+            ahead = stage * max(2 * stage / level - 1, 0.6)  # the strong rule, for a like stage
+            if w.counts[DUAL]:
+                dual_newton.predict(w, before, level, stage)
+                status = dual_newton.settle_dual(w, stage, ahead)
+            else:
+                status = _move(w, level, stage, ahead)
+                if status == CROWDED and problem.ridge_ratio:
+                    stage = short
+                    dual_newton.take_over(w, stage)
+                    status = dual_newton.settle_dual(w, stage, ahead)
+            if status != SOLVED:
+                return status
+            before, level = level, stage
+        _record(w, trace, step)
+    return SOLVED
+
+
+@inner
+def _move(w: Workspace, level: float, stage: float, ahead: float) -> int:
+    """From the solution at one level to the certified solution at a lower one."""
+    if w.problem.ridge_ratio:
+        refactor(w, w.problem.ridge_ratio * stage)
+    elif level < np.inf:
+        homotopy.slide(w, level, stage)
+        correlate(w)
+    return settle(w, stage, ahead)
+
+
+@inner
+def _pull_is_lost(w: Workspace, level: float, top: float) -> bool:
+    """Whether the penalty is below round-off, so that this solution serves every lower level."""
+    if level > 2e-13 * top:
+        return False
+    largest = 0.0
+    for i in range(w.counts[SIZE]):
+        largest = max(largest, abs(w.active.beta[i]))
+    return level * (1 + w.problem.ridge_ratio * largest) <= 2e-13 * top
+
+
+@inner
+def _coefficient(w: Workspace, position: int) -> float:
+    """An active coefficient, or zero where it is only round-off at a knot of the Lasso."""
+    beta: float = w.active.beta[position]
+    size = abs(beta) * w.members.norms[w.active.place[position]]
+    return beta if size > w.problem.floor or w.problem.ridge_ratio else 0.0
+
+
+@inner
+def _record(w: Workspace, trace: Trace, step: int) -> None:
+    for i in range(w.counts[SIZE]):
+        j = w.members.column[w.active.place[i]]
+        if trace.row_of[j] < 0:
+            trace.row_of[j], trace.used[w.counts[USED]] = w.counts[USED], j
+            w.counts[USED] += 1
+            for other in range(trace.steps + LANES):
+                trace.path[trace.row_of[j]][other] = 0.0
+        trace.path[trace.row_of[j]][step] = _coefficient(w, i)
+
+
+@inner
+def _add_errors(w: Workspace, trace: Trace, rows: Indices, count: int, errors: Vector) -> None:
+    """The path's squared errors on these rows, which are centred as the training set is."""
+    problem, totals, used, share = w.problem, w.fold.totals, w.counts[USED], 1 / w.counts[TRAINING]
+    for first in range(0, count, BATCH):
+        height = min(BATCH, count - first)
+        for i in range(height + -height % LANES):
+            row = rows[first + min(i, height - 1)]
+            y = problem.y[row] + share * totals[problem.p]
+            for step in range(0, trace.steps, LANES):
+                store(trace.residuals[i], step, spread(y))
+            for k in range(used):
+                trace.held[k][i] = problem.Z[row][trace.used[k]] + share * totals[trace.used[k]]
+        for step in range(0, trace.steps, LANES):
+            for i in range(0, height, LANES):
+                subtract_tile(trace.residuals, trace.held, trace.path, used, i, step)
+            squares = load(errors, step)
+            for i in range(height):
+                residuals = load(trace.residuals[i], step)
+                squares = plus_product(squares, residuals, residuals)
+            store(errors, step, squares)
+
+
+@compiled
+def next_knot(workspace: Workspace, level: float, first: bool, beta: Vector) -> tuple[float, bool]:
+    """Move the Lasso from this level to its next knot and fill `beta`. Is that certified?"""
+    w, start = as_pointers(workspace), level
+    if first:
+        hold_out(w, w.in_order, w.in_order[0])
+        settle(w, level, level)
+    for _ in range(20 + 4 * len(beta)):
+        size = w.counts[SIZE]
+        length, entering, leaving = homotopy.next_event(w, level, 0.0)
+        homotopy.advance(w, length)
+        if w.problem.screened:
+            find_residual(w)
+            if recruit(w, level - length, level - length, allowance(w, rounding(w), size)):
+                add_multiple(w.active.beta, -length, w.active.direction, size)  # an outsider is first
+                correlate(w)
+                continue
+        level -= length
+        homotopy.turn(w, level, entering, leaving)
+        if level == 0 or (w.counts[SIZE] != size and level < start * (1 - 1e-12)):
+            break
+    else:
+        level *= 1 - 1e-9  # a cycle of ties: step past it, and let Newton sort it out
+    correlate(w)
+    status = settle(w, level, level)
+    for i in range(w.counts[SIZE]):
+        beta[w.members.column[w.active.place[i]]] = _coefficient(w, i)
+    return level, status == SOLVED
