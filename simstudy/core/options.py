@@ -12,19 +12,21 @@ from simstudy.core.errors import OptionError, suggest
 
 
 def _refuse_booleans(value: object) -> object:
-    if isinstance(value, bool):
+    if bool in map(type, value if isinstance(value, list | tuple) else [value]):
         raise PydanticCustomError("number_type", "Input should be a number")
     return value
 
 
-Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_refuse_booleans)]
+_NO_BOOLEANS = BeforeValidator(_refuse_booleans)
+_Finite = Annotated[float, Field(allow_inf_nan=False)]
+Number = Annotated[_Finite, _NO_BOOLEANS]
 NonNegative = Annotated[Number, Field(ge=0)]
 Positive = Annotated[Number, Field(gt=0)]
 Share = Annotated[Number, Field(ge=0, le=1)]
-Whole = Annotated[int, Field(ge=0), BeforeValidator(_refuse_booleans)]
+Whole = Annotated[int, Field(ge=0), _NO_BOOLEANS]
 Count = Annotated[Whole, Field(ge=1)]
-Numbers = Annotated[tuple[Number, ...], Field(min_length=1)]
-NonNegatives = Annotated[tuple[NonNegative, ...], Field(min_length=1)]
+Numbers = Annotated[tuple[_Finite, ...], Field(min_length=1), _NO_BOOLEANS]
+NonNegatives = Annotated[tuple[Annotated[_Finite, Field(ge=0)], ...], Field(min_length=1), _NO_BOOLEANS]
 Table = Annotated[tuple[Numbers, ...], Field(min_length=1)]
 Labels = tuple[int, ...] | tuple[str, ...]
 

@@ -76,10 +76,10 @@ def rule_of(penalty: object, tau: float | None, default: str) -> Any:
 
 
 def falling(penalties: Any) -> Vector:
-    values = as_vector(penalties, "penalties")
-    if (values < 0).any():
+    values = sorted(set(as_vector(penalties, "penalties").tolist()), reverse=True)
+    if values[-1] < 0:
         raise InputError("penalties holds a negative value, but each should be 0 or more.")
-    return np.unique(values)[::-1].copy()
+    return np.array(values)
 
 
 def k_fold(path: PenaltyPath, folds: Sequence[Indices]) -> Criterion:

@@ -36,13 +36,15 @@ def lanes_of(typing: Any, x: Any) -> Any:
 
 @intrinsic
 def load(typing: Any, x: Any, j: Any) -> Any:
-    """x[j], x[j + 1], …"""
+    """x[j], x[j + 1], … Short integers come as single-precision numbers."""
 
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = context.get_value_type(signature.return_type)
-        return builder.load(_address(builder, *arguments, vector), align=4)
+        stored = ir.VectorType(context.get_value_type(x.dtype), vector.count)
+        lanes = builder.load(_address(builder, *arguments, stored), align=2)
+        return lanes if stored == vector else builder.sitofp(lanes, vector)
 
-    return Lanes(x.dtype)(x, types.intp), lower
+    return Lanes(types.float32 if x.dtype == types.int16 else x.dtype)(x, types.intp), lower
 
 
 @intrinsic
@@ -87,6 +89,27 @@ def minus_product(typing: Any, start: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
+def any_exceeds(typing: Any, a: Any, limit: Any) -> Any:
+    """Whether |a| > limit in any lane."""
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        sizes = _called(builder, "fabs", arguments[0])
+        flags = builder.bitcast(builder.fcmp_ordered(">", sizes, arguments[1]), ir.IntType(a.count))
+        return cgutils.is_not_null(builder, flags)
+
+    return types.boolean(a, a), lower
+
+
+@intrinsic
+def any_negative(typing: Any, a: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        flags = builder.fcmp_ordered("<", arguments[0], arguments[0].type(None))
+        return cgutils.is_not_null(builder, builder.bitcast(flags, ir.IntType(a.count)))
+
+    return types.boolean(a), lower
+
+
+@intrinsic
 def total(typing: Any, lanes: Any) -> Any:
     """The sum of the lanes, by halves."""
 
@@ -121,6 +144,11 @@ def _shuffled(builder: Any, value: Any, order: Any) -> Any:
 
 
 def _fused(builder: Any, start: Any, a: Any, b: Any) -> Any:
-    name = f"llvm.fmuladd.v{a.type.count}{a.type.element.intrinsic_name}"
-    kind = ir.FunctionType(a.type, [a.type] * 3)
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [a, b, start])
+    return _called(builder, "fmuladd", a, b, start)
+
+
+def _called(builder: Any, operation: str, *vectors: Any) -> Any:
+    vector = vectors[0].type
+    name = f"llvm.{operation}.v{vector.count}{vector.element.intrinsic_name}"
+    kind = ir.FunctionType(vector, [vector] * len(vectors))
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), vectors)

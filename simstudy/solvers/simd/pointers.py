@@ -9,8 +9,10 @@ import operator
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba.core import cgutils, types
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import infer_getattr, intrinsic, lower_builtin, lower_getattr_generic, models, register_model, type_callable
 
 from simstudy.core.arrays import Matrix
 
@@ -49,9 +51,44 @@ def _row(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.gep(data, [builder.mul(stride, arguments[1])])
 
 
+class Reference(types.Type):
+    """The address of a named tuple's fields, which do not change."""
+
+    def __init__(self, kind: Any) -> None:
+        self.fields = dict(zip(kind.fields, map(_stripped, kind), strict=True))
+        self._key = kind
+        super().__init__(f"Reference({kind.instance_class.__name__})")
+
+    @property
+    def key(self) -> Any:
+        return self._key
+
+
+@register_model(Reference)
+class _ReferenceModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Reference) -> None:
+        fields = [manager.lookup(field).get_value_type() for field in kind.fields.values()]
+        super().__init__(manager, kind, ir.LiteralStructType(fields).as_pointer())
+
+
+@infer_getattr
+class _FieldTypes(AttributeTemplate):
+    key = Reference
+
+    def generic_resolve(self, kind: Reference, name: str) -> Any:
+        return kind.fields.get(name)
+
+
+@lower_getattr_generic(Reference)
+def _field(context: Any, builder: Any, kind: Reference, address: Any, name: str) -> Any:
+    value = builder.load(cgutils.gep(builder, address, 0, list(kind.fields).index(name)))
+    value.set_metadata("invariant.load", builder.module.add_metadata([]))  # so it leaves loops
+    return value
+
+
 @intrinsic
 def as_pointers(typing: Any, arrays: Any) -> Any:
-    """The same named tuple, with a pointer for each contiguous array in it, however deep."""
+    """A contiguous array as a pointer, or a named tuple of them, however deep, as a reference."""
 
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return _strip(context, builder, arrays, arguments[0])
@@ -61,7 +98,7 @@ def as_pointers(typing: Any, arrays: Any) -> Any:
 
 def _stripped(kind: Any) -> Any:
     if isinstance(kind, types.BaseNamedTuple):
-        return types.NamedTuple([_stripped(member) for member in kind], kind.instance_class)
+        return Reference(kind)
     if isinstance(kind, types.Array):
         assert kind.layout == "C"
         return types.CPointer(kind.dtype) if kind.ndim == 1 else Rows(kind.dtype)
@@ -71,8 +108,11 @@ def _stripped(kind: Any) -> Any:
 def _strip(context: Any, builder: Any, kind: Any, value: Any) -> Any:
     if isinstance(kind, types.BaseNamedTuple):
         members = zip(kind, cgutils.unpack_tuple(builder, value), strict=True)
-        stripped = [_strip(context, builder, *member) for member in members]
-        return context.make_tuple(builder, _stripped(kind), stripped)
+        fields = cgutils.make_anonymous_struct(builder, [_strip(context, builder, *m) for m in members])
+        address = cgutils.alloca_once_value(builder, fields)
+        # An empty instruction hides the address, so that no field is read before it is written.
+        passes_on = ir.FunctionType(address.type, [address.type])
+        return builder.asm(passes_on, "", "=r,0,~{memory}", [address], side_effect=True)
     if isinstance(kind, types.Array):
         array = context.make_array(kind)(context, builder, value)
         if kind.ndim == 1:

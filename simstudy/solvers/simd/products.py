@@ -14,6 +14,8 @@ from simstudy.solvers.simd.lanes import (
     total,
 )
 
+STREAMS = 4  # rows that are read side by side
+
 
 @inner
 def copy(source: Vector, target: Vector, width: int) -> None:
@@ -53,20 +55,21 @@ def subtract_rows(
     out: Vector, start: Vector, weights: Vector, A: Matrix, rows: Indices, count: int, width: int
 ) -> None:
     """out = start − Σ weights[i]·A[rows[i]] over i < count."""
-    step, whole = lanes_of(out), count - count % 4
+    step, whole = lanes_of(out), count - count % STREAMS
     for j in range(0, width, step):
         rest = load(start, j)
         for i in range(whole, count):
             rest = minus_product(rest, spread(weights[i]), load(A[rows[i]], j))
         store(out, j, rest)
-    for i in range(0, whole, 4):
-        a, b, c, d = A[rows[i]], A[rows[i + 1]], A[rows[i + 2]], A[rows[i + 3]]
-        s, t, u, v = weights[i], weights[i + 1], weights[i + 2], weights[i + 3]
+    for i in range(0, whole, STREAMS):
+        sources, multiples = registers(A[0]), registers(spread(weights[0]))
+        for k in range(STREAMS):
+            sources[k], multiples[k] = A[rows[i + k]], spread(weights[i + k])
         for j in range(0, width, step):
-            rest = minus_product(load(out, j), spread(s), load(a, j))
-            rest = minus_product(rest, spread(t), load(b, j))
-            rest = minus_product(rest, spread(u), load(c, j))
-            store(out, j, minus_product(rest, spread(v), load(d, j)))
+            rest = load(out, j)
+            for k in range(STREAMS):
+                rest = minus_product(rest, multiples[k], load(sources[k], j))
+            store(out, j, rest)
 
 
 @inner

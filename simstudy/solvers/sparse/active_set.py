@@ -5,7 +5,7 @@ import numpy as np
 from simstudy.core.arrays import EPSILON, Vector
 from simstudy.solvers.compiler import inner
 from simstudy.solvers.simd import cholesky
-from simstudy.solvers.simd.lanes import LANES
+from simstudy.solvers.simd.lanes import LANES, any_negative, load, plus_product, spread, times
 from simstudy.solvers.simd.products import copy, dot, subtract_rows
 from simstudy.solvers.sparse.workspace import CURRENT, MEMBERS, SIZE, Workspace
 
@@ -63,7 +63,7 @@ def leave(w: Workspace, position: int) -> None:
     for i in range(position, size - 1):
         active.place[i], active.beta[i] = active.place[i + 1], active.beta[i + 1]
         active.pull[i] = active.pull[i + 1]
-    w.counts[SIZE], w.counts[CURRENT] = size - 1, 0
+    active.pull[size - 1], w.counts[SIZE], w.counts[CURRENT] = 0.0, size - 1, 0
 
 
 @inner
@@ -91,7 +91,10 @@ def correlate(w: Workspace) -> None:
 def first_to_vanish(w: Workspace, step: Vector, length: float) -> tuple[int, float]:
     """The penalised coefficient that first reaches zero along `step` (or −1), and how far."""
     beta, pull, first = w.active.beta, w.active.pull, -1
-    for i in range(w.counts[SIZE]):
-        if pull[i] * (beta[i] + length * step[i]) < 0 and pull[i] * step[i] < 0:
-            first, length = i, max(-beta[i] / step[i], 0.0)
+    for start in range(0, w.counts[SIZE], LANES):
+        ahead = plus_product(load(beta, start), spread(length), load(step, start))
+        if any_negative(times(load(pull, start), ahead)):
+            for i in range(start, min(start + LANES, w.counts[SIZE])):
+                if (pull[i] * (beta[i] + length * step[i]) < 0) & (pull[i] * step[i] < 0):
+                    first, length = i, max(-beta[i] / step[i], 0.0)
     return first, length

@@ -1,7 +1,6 @@
 """The Lasso and elastic net at any penalties, on the scale of the package's one objective."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
 from itertools import accumulate
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from simstudy.core.arrays import EPSILON, Indices, Matrix, Vector, squared_norms
 from simstudy.core.errors import FitError
 from simstudy.solvers.sparse.tracing import Trace, new_trace, next_knot, trace_folds
-from simstudy.solvers.sparse.workspace import NOTHING, USED, Problem, new_workspace
+from simstudy.solvers.sparse.workspace import NOTHING, USED, Problem, Workspace, new_workspace
 from simstudy.solvers.spectrum import Spectrum
 
 GRID_SIZE = 100
@@ -49,7 +48,9 @@ class SparsePath:
             floor=float(FLOOR_TOLERANCE * strongest + 8 * EPSILON * np.sqrt(y @ y)),
         )
         self._top = float((np.abs(zy) / np.where(weights, weights, np.inf)).max())
-        self._workspace = cache(partial(new_workspace, self.problem))
+        # Where y is orthogonal to Z, a training set's path still begins above zero.
+        self._start = max(self._top, self.problem.floor * norms.max() / EPSILON**0.5)
+        self._workspaces: dict[int, Workspace] = {}
 
     def largest_penalty(self) -> float:
         """The least penalty at which every penalised coefficient is zero."""
@@ -87,7 +88,7 @@ class SparsePath:
         return np.array(penalties), np.array(coef)
 
     def _knots(self) -> Iterator[tuple[float, Vector]]:
-        problem, workspace = self.problem, self._workspace(self._room(0.0))
+        problem, workspace = self.problem, new_workspace(self.problem, self._room(0.0))
         reach = problem.norms / np.where(problem.weights, problem.weights, np.inf)
         level, first = float(2 * reach.max() * np.linalg.norm(problem.y)), True  # above every knot
         while first or level > 0:
@@ -120,9 +121,10 @@ class SparsePath:
     def _trace(self, penalties: Vector, folds: Sequence[Indices]) -> tuple[Trace, int]:
         """With the number of columns that the last path uses."""
         levels = penalties * self.level_per_penalty
-        workspace = self._workspace(self._room(levels[-1]))
-        top = max(self._top, self.problem.floor * self.problem.norms.max() / EPSILON**0.5)
-        trace = new_trace(levels, top, self.problem.p, len(folds))
+        if (room := self._room(levels[-1])) not in self._workspaces:
+            self._workspaces[room] = new_workspace(self.problem, room)
+        workspace = self._workspaces[room]
+        trace = new_trace(levels, self._start, self.problem.p, len(folds))
         ends = np.array(list(accumulate(map(len, folds))))
         if not trace_folds(workspace, trace, np.concatenate(folds), ends):
             raise FitError(_STUCK)

@@ -11,7 +11,7 @@ from simstudy.solvers.simd.pointers import aligned, as_pointers
 from simstudy.solvers.simd.products import add_multiple, subtract_tile
 from simstudy.solvers.sparse import dual_newton, homotopy
 from simstudy.solvers.sparse.active_set import correlate, refactor
-from simstudy.solvers.sparse.newton import allowance, rounding, settle
+from simstudy.solvers.sparse.newton import allowance, any_violates, is_stationary, rounding, settle
 from simstudy.solvers.sparse.working_set import find_residual, hold_out, recruit
 from simstudy.solvers.sparse.workspace import (
     CROWDED,
@@ -64,13 +64,13 @@ def trace_folds(workspace: Workspace, result: Trace, rows: Indices, ends: Indice
 
 @inner
 def _descend(w: Workspace, trace: Trace) -> int:
+    """Record the path on the training set, whose levels are in proportion to its rows."""
     problem, share = w.problem, w.counts[TRAINING] / w.problem.n
     for j in range(problem.p):
         trace.row_of[j] = -1
-    w.counts[USED], level, before = 0, np.inf, np.inf
-    for step in range(trace.steps):
-        target = share * trace.levels[step]
-        smallest = 1e-9 * min(level, trace.top)
+    w.counts[USED], level, before, step = 0, np.inf, np.inf, 0
+    while step < trace.steps:
+        target, smallest = share * trace.levels[step], 1e-9 * min(level, trace.top)
         while level > target and not (w.counts[DUAL] and _pull_is_lost(w, level, trace.top)):
             # Short stages keep the working set small and Newton's start good.
             short = max(target, min(level * (0.6 if problem.ridge_ratio else 0.8), trace.top))
@@ -88,8 +88,28 @@ def _descend(w: Workspace, trace: Trace) -> int:
             if status != SOLVED:
                 return status
             before, level = level, stage
-        _record(w, trace, step)
+        last = step if problem.screened or problem.ridge_ratio else _glide(w, trace, share, step)
+        _record(w, trace, share, step, last)
+        level, step = (share * trace.levels[last] if last > step else level), last + 1
     return SOLVED
+
+
+@inner
+def _glide(w: Workspace, trace: Trace, share: float, step: int) -> int:
+    """Move to the last step before the next knot. Conditions that hold at both ends hold between."""
+    level, last = share * trace.levels[step], step
+    knot = level - homotopy.next_event(w, level, 0.0)[0]
+    while last + 1 < trace.steps and share * trace.levels[last + 1] > max(knot, 1e-6 * level):
+        last += 1
+    if last > step:
+        end = share * trace.levels[last]
+        homotopy.advance(w, level - end)
+        correlate(w)
+        noise = allowance(w, rounding(w), 0)
+        if is_stationary(w, end, noise) and not any_violates(w, end, noise):
+            return last
+        homotopy.advance(w, end - level)
+    return step
 
 
 @inner
@@ -115,23 +135,27 @@ def _pull_is_lost(w: Workspace, level: float, top: float) -> bool:
 
 
 @inner
-def _coefficient(w: Workspace, position: int) -> float:
-    """An active coefficient, or zero where it is only round-off at a knot of the Lasso."""
-    beta: float = w.active.beta[position]
-    size = abs(beta) * w.members.norms[w.active.place[position]]
-    return beta if size > w.problem.floor or w.problem.ridge_ratio else 0.0
+def _least_coefficient(w: Workspace, position: int) -> float:
+    """A smaller one is only round-off at a knot of the Lasso."""
+    norm: float = w.members.norms[w.active.place[position]]
+    return 0.0 if w.problem.ridge_ratio else w.problem.floor / norm
 
 
 @inner
-def _record(w: Workspace, trace: Trace, step: int) -> None:
+def _record(w: Workspace, trace: Trace, share: float, first: int, last: int) -> None:
+    """β at the last step, and at the earlier ones on the same linear piece."""
     for i in range(w.counts[SIZE]):
         j = w.members.column[w.active.place[i]]
-        if trace.row_of[j] < 0:
-            trace.row_of[j], trace.used[w.counts[USED]] = w.counts[USED], j
-            w.counts[USED] += 1
-            for other in range(trace.steps + LANES):
-                trace.path[trace.row_of[j]][other] = 0.0
-        trace.path[trace.row_of[j]][step] = _coefficient(w, i)
+        row = trace.row_of[j]
+        if row < 0:
+            row = trace.row_of[j] = w.counts[USED]
+            trace.used[row], w.counts[USED] = j, row + 1
+            for start in range(0, trace.steps, LANES):
+                store(trace.path[row], start, spread(0.0))
+        end, slope, least = w.active.beta[i], w.active.direction[i], _least_coefficient(w, i)
+        for step in range(first, last + 1):
+            beta = end - slope * share * (trace.levels[step] - trace.levels[last])
+            trace.path[row][step] = beta if abs(beta) > least else 0.0
 
 
 @inner
@@ -183,5 +207,6 @@ def next_knot(workspace: Workspace, level: float, first: bool, beta: Vector) -> 
     correlate(w)
     status = settle(w, level, level)
     for i in range(w.counts[SIZE]):
-        beta[w.members.column[w.active.place[i]]] = _coefficient(w, i)
+        if abs(w.active.beta[i]) > _least_coefficient(w, i):
+            beta[w.members.column[w.active.place[i]]] = w.active.beta[i]
     return level, status == SOLVED

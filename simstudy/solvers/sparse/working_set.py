@@ -4,14 +4,16 @@ import numpy as np
 
 from simstudy.core.arrays import Indices, Vector
 from simstudy.solvers.compiler import inner
-from simstudy.solvers.simd.lanes import LANES
+from simstudy.solvers.simd.lanes import LANES, any_negative, load
 from simstudy.solvers.simd.products import dot, dot_rows, subtract_rows, subtract_tile
 from simstudy.solvers.sparse.workspace import (
     CHUNK,
     CURRENT,
     DUAL,
+    FAR,
     MEMBERS,
     RELATIVE_TOLERANCE,
+    ROUGH_NORM,
     SIZE,
     TRAINING,
     Workspace,
@@ -33,7 +35,7 @@ def hold_out(w: Workspace, rows: Indices, count: int) -> None:
         for j in range(problem.p):
             totals[j] += problem.Z[rows[i]][j]
     for position in range(max(w.counts[SIZE], w.counts[DUAL] * problem.n)):
-        w.factor.reciprocals[position] = 0.0
+        w.factor.reciprocals[position] = w.active.pull[position] = 0.0
     w.counts[SIZE] = w.counts[CURRENT] = w.counts[DUAL] = 0
     w.counts[TRAINING] = problem.n - count
     if problem.screened:
@@ -117,37 +119,56 @@ def find_residual(w: Workspace) -> None:
 def recruit(w: Workspace, level: float, ahead: float, noise: float) -> bool:
     """Whether a column outside the working set violates its condition at the current residual.
 
-    Such columns join it, as do those that would at the lower level `ahead`. The pass over Z is in
-    single precision, which halves its cost. A column that this leaves in doubt is tested exactly.
+    Such columns join it, as do those that would at the lower level `ahead`. The pass is over a
+    rough copy of Z, a quarter of its size. A column that this leaves in doubt is tested exactly.
     """
     problem, screen, m = w.problem, w.screen, w.counts[TRAINING]
     length = np.sqrt(dot(screen.residual, screen.residual, m))
     if length <= noise:
         return False
     for i in range(m):
-        screen.rough_residual[i] = screen.residual[i] / length
+        screen.rough_residual[i] = screen.residual[i] * (1 / (length * ROUGH_NORM))
     rough_c, zeros = screen.rough_c, screen.rough_zeros
     subtract_rows(rough_c, zeros, screen.rough_residual, screen.rough, screen.rows, m, problem.p)
 
-    members, bound, doubt = w.members, level * (1 + RELATIVE_TOLERANCE), (m + 4) * SINGLE_EPSILON
-    for place in range(w.counts[MEMBERS]):
-        gap = (bound * members.weights[place] - abs(members.c[place])) / members.norms[place]
-        screen.gaps[place] = -np.inf if members.is_active[place] else max(gap + noise, 0.0)
-    vacancy, violated, fresh = _vacancy(w), False, 0
+    bound, doubt = level * (1 + RELATIVE_TOLERANCE), length * _rough_error(m)
     for j in range(problem.p):
-        if (abs(rough_c[j]) + doubt) * length > ahead * screen.reach[j]:
-            gap = bound * screen.reach[j] - abs(rough_c[j]) * length + noise
-            if abs(gap) <= doubt * length:
-                _training_column(w, j, screen.work)
-                c = dot(screen.work, screen.residual, m)
-                gap = bound * screen.reach[j] - abs(c) / problem.norms[j] + noise
-            violated |= gap < 0
-            if vacancy == w.counts[MEMBERS] or gap < screen.gaps[vacancy]:
-                fresh = _join(w, j, vacancy, fresh)
-                screen.gaps[vacancy] = gap
-                vacancy = _vacancy(w)
+        screen.margins[j] = ahead * screen.reach[j] - abs(rough_c[j]) * length - doubt
+    vacancy, violated, fresh = -1, False, 0
+    for start in range(0, problem.p, LANES):
+        if not any_negative(load(screen.margins, start)):
+            continue
+        for j in range(start, start + LANES):
+            if screen.margins[j] < 0:
+                gap = bound * screen.reach[j] - abs(rough_c[j]) * length + noise
+                if abs(gap) <= doubt:
+                    _training_column(w, j, screen.work)
+                    c = dot(screen.work, screen.residual, m)
+                    gap = bound * screen.reach[j] - abs(c) / problem.norms[j] + noise
+                violated |= gap < 0
+                if vacancy < 0:
+                    if not fresh:
+                        _measure_gaps(w, bound, noise)
+                    vacancy = _vacancy(w)
+                if vacancy == w.counts[MEMBERS] or gap < screen.gaps[vacancy]:
+                    fresh = _join(w, j, vacancy, fresh)
+                    screen.gaps[vacancy], vacancy = gap, -1
     _fill_in(w, fresh)
     return violated
+
+
+@inner
+def _rough_error(m: int) -> float:
+    """A bound on the error in the product of unit vectors: from the integers, and from the sum."""
+    return float(np.sqrt(m) / ROUGH_NORM + (m + 8) * SINGLE_EPSILON / 2)
+
+
+@inner
+def _measure_gaps(w: Workspace, bound: float, noise: float) -> None:
+    members = w.members
+    for place in range(w.counts[MEMBERS]):
+        gap = (bound * members.weights[place] - abs(members.c[place])) / members.norms[place]
+        w.screen.gaps[place] = max(gap + noise, 0.0) - FAR * members.is_active[place]
 
 
 @inner
@@ -172,7 +193,7 @@ def _join(w: Workspace, j: int, place: int, fresh: int) -> int:
     else:
         screen.reach[members.column[place]] = members.weights[place] / members.norms[place]
     _seat(w, j, place)
-    screen.reach[j], w.counts[CURRENT] = np.inf, 0
+    screen.reach[j] = np.inf
     for i in range(fresh):
         if screen.fresh[i] == place:
             return fresh
@@ -197,3 +218,7 @@ def _fill_in(w: Workspace, fresh: int) -> None:
         for i in range(fresh):
             for other in range(count):
                 gram[other][screen.fresh[i]] = gram[screen.fresh[i]][other]
+            row, rate = gram[screen.fresh[i]], 0.0
+            for position in range(w.counts[SIZE] * w.counts[CURRENT]):
+                rate -= row[w.active.place[position]] * w.active.direction[position]
+            members.rate[screen.fresh[i]] = rate

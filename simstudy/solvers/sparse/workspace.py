@@ -1,5 +1,7 @@
 """What the kernels work on. They see each array as a pointer, so sizes are fields of their own."""
 
+from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +13,8 @@ from simstudy.solvers.simd.pointers import aligned
 
 SOLVED, CROWDED, STUCK = 0, 1, 2  # CROWDED: the active set has outgrown its room
 RELATIVE_TOLERANCE = 1e-10  # on the conditions, as a share of the penalty
+FAR = 1e300  # added to a bound, to put it out of reach
+ROUGH_NORM = 32_000.0
 CHUNK = 128  # held-out rows that are worked on at once
 
 # The places in `counts`: active columns, members of the working set, training rows, columns that
@@ -61,11 +65,12 @@ class Active(NamedTuple):
 class Screen(NamedTuple):
     """What a working set that is not all of Z needs."""
 
-    rough: Matrix  # Z in single precision, with columns of norm one
+    rough: Matrix  # Z in 16-bit integers, each column scaled to ROUGH_NORM
     rough_residual: Vector
     rough_c: Vector
     rough_zeros: Vector
     reach: Vector  # wⱼ / normⱼ, or inf for a member
+    margins: Vector  # negative for the columns that are about to reach their bound
     gaps: Vector  # by place: how far each member is from its bound
     fresh: Indices  # the places that have just changed hands
     rows: Indices  # of the training set
@@ -116,12 +121,8 @@ def new_workspace(problem: Problem, room: int) -> Workspace:
     in_gram = min(p, room + spare_places(room)) if problem.screened else p
     places = p if has_dual else in_gram
     side = max(room, n) if has_dual else room
-    vectors = iter(aligned(25, max(places, side, CHUNK)))
+    take = partial(islice, iter(aligned(25, max(places, side, CHUNK))))
     indices = iter(np.zeros((4, max(places, side) + LANES), np.int64))
-
-    def take(count: int) -> list[Vector]:
-        return [next(vectors) for _ in range(count)]
-
     return Workspace(
         problem,
         room,
@@ -139,11 +140,11 @@ def new_workspace(problem: Problem, room: int) -> Workspace:
 
 def _screen(problem: Problem, places: int, gaps: Vector, fresh: Indices) -> Screen:
     n, p = problem.n, problem.p
-    rough = aligned(n, p, np.float32)
-    np.divide(problem.Z, np.maximum(problem.norms, 1e-300), out=rough[:, :p])
+    rough, scale = aligned(n, p, np.int16), ROUGH_NORM / np.maximum(problem.norms, 1e-300)
+    np.multiply(problem.Z, scale, out=rough[:, :p], casting="unsafe")
     singles, columns = aligned(3, max(n, p), np.float32), aligned(places + LANES, n)
     rows = np.empty(n, np.int64)
-    return Screen(rough, *singles, np.empty(p), gaps, fresh, rows, columns, *aligned(3, n))
+    return Screen(rough, *singles, *aligned(2, p), gaps, fresh, rows, columns, *aligned(3, n))
 
 
 NOTHING = np.zeros((1, 1))
