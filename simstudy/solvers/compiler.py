@@ -30,3 +30,11 @@ def inner(function: Kernel) -> Kernel:
     """A kernel that only kernels call. It cannot allocate, so it need not count references."""
     bare: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(Kernel, numba.njit(**bare, **_SETTINGS)(function))
+
+
+def inlined(function: Kernel) -> Kernel:
+    """A kernel that is compiled as part of its caller.
+
+    Every kernel optimises anew all those that it calls, so a flatter call tree compiles sooner.
+    """
+    return cast(Kernel, numba.njit(inline="always", **_SETTINGS)(function))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from simstudy.core.arrays import EPSILON
-from simstudy.solvers.compiler import inner
+from simstudy.solvers.compiler import inlined, inner
 from simstudy.solvers.simd import cholesky
 from simstudy.solvers.simd.products import add_multiple, copy
 from simstudy.solvers.sparse.active_set import correlate, enter, first_to_vanish, leave
@@ -85,7 +85,7 @@ def any_violates(w: Workspace, level: float, noise: float) -> bool:
     return violations > 0
 
 
-@inner
+@inlined
 def _admit(w: Workspace, level: float, noise: float, most_noise: float) -> None:
     """Enter the worst violator; with a ridge term to keep the factor sound, enter them all.
 
@@ -103,7 +103,7 @@ def _admit(w: Workspace, level: float, noise: float, most_noise: float) -> None:
             enter(w, j, np.sign(members.c[j]), ridge, False)
 
 
-@inner
+@inlined
 def _step(w: Workspace, level: float, ridge: float) -> None:
     """Minimise over the active set with its signs fixed, dropping what reaches zero."""
     active, c, step, travelled = w.active, w.members.c, w.active.direction, 0.0

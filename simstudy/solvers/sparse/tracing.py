@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simstudy.core.arrays import Indices, Matrix, Vector
-from simstudy.solvers.compiler import compiled, inner
+from simstudy.solvers.compiler import compiled, inlined, inner
 from simstudy.solvers.simd.lanes import LANES, load, plus_product, spread, store
 from simstudy.solvers.simd.pointers import aligned, as_pointers
 from simstudy.solvers.simd.products import add_multiple, subtract_tile
@@ -62,13 +62,13 @@ def trace_folds(workspace: Workspace, result: Trace, rows: Indices, ends: Indice
     return True
 
 
-@inner
+@inlined
 def _descend(w: Workspace, trace: Trace) -> int:
     """Record the path on the training set, whose levels are in proportion to its rows."""
     problem, share = w.problem, w.counts[TRAINING] / w.problem.n
     for j in range(problem.p):
         trace.row_of[j] = -1
-    w.counts[USED], level, before, step = 0, np.inf, np.inf, 0
+    w.counts[USED], level, before, step, status = 0, np.inf, np.inf, 0, SOLVED
     while step < trace.steps:
         target, smallest = share * trace.levels[step], 1e-9 * min(level, trace.top)
         while level > target and not (w.counts[DUAL] and _pull_is_lost(w, level, trace.top)):
@@ -78,13 +78,13 @@ def _descend(w: Workspace, trace: Trace) -> int:
             ahead = stage * max(2 * stage / level - 1, 0.6)  # the strong rule, for a like stage
             if w.counts[DUAL]:
                 dual_newton.predict(w, before, level, stage)
-                status = dual_newton.settle_dual(w, stage, ahead)
             else:
                 status = _move(w, level, stage, ahead)
                 if status == CROWDED and problem.ridge_ratio:
                     stage = short
                     dual_newton.take_over(w, stage)
-                    status = dual_newton.settle_dual(w, stage, ahead)
+            if w.counts[DUAL]:
+                status = dual_newton.settle_dual(w, stage, ahead)
             if status != SOLVED:
                 return status
             before, level = level, stage
@@ -94,7 +94,7 @@ def _descend(w: Workspace, trace: Trace) -> int:
     return SOLVED
 
 
-@inner
+@inlined
 def _glide(w: Workspace, trace: Trace, share: float, step: int) -> int:
     """Move to the last step before the next knot. Conditions that hold at both ends hold between."""
     level, last = share * trace.levels[step], step
@@ -112,7 +112,7 @@ def _glide(w: Workspace, trace: Trace, share: float, step: int) -> int:
     return step
 
 
-@inner
+@inlined
 def _move(w: Workspace, level: float, stage: float, ahead: float) -> int:
     """From the solution at one level to the certified solution at a lower one."""
     if w.problem.ridge_ratio:
