@@ -13,6 +13,7 @@ from simstudy.solvers.spectrum import Spectrum
 
 GRID_SIZE = 100
 FLOOR_TOLERANCE = 1e-13  # on the conditions, as a share of the penalty that zeroes β
+MOST_KNOTS = 200  # for each column that could be active; a path with more is going in circles
 _NO_ROWS = [np.empty(0, dtype=np.int64)]
 _STUCK = "The solver could not certify its answer: the columns are too close to collinear."
 
@@ -91,7 +92,7 @@ class SparsePath:
         problem, workspace = self.problem, new_workspace(self.problem, self._room(0.0))
         reach = problem.norms / np.where(problem.weights, problem.weights, np.inf)
         level, first = float(2 * reach.max() * np.linalg.norm(problem.y)), True  # above every knot
-        while first or level > 0:
+        for _ in range(MOST_KNOTS * min(problem.n, problem.p)):
             beta = np.zeros(problem.p)
             level, certified = next_knot(workspace, level, first, beta)
             if not certified:
@@ -99,6 +100,9 @@ class SparsePath:
             first = False
             beta = self._polished(beta, level) if self._cancels(beta) else beta
             yield level / self.level_per_penalty, beta
+            if level == 0:
+                return
+        raise FitError(_STUCK)
 
     def _cancels(self, coef: Matrix) -> Vector:
         """Whether the coefficients are so large that the round-off in Z'Z shows."""

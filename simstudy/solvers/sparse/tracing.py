@@ -184,7 +184,7 @@ def _add_errors(w: Workspace, trace: Trace, rows: Indices, count: int, errors: V
 @compiled
 def next_knot(workspace: Workspace, level: float, first: bool, beta: Vector) -> tuple[float, bool]:
     """Move the Lasso from this level to its next knot and fill `beta`. Is that certified?"""
-    w, start = as_pointers(workspace), level
+    w, start, tested = as_pointers(workspace), level, np.inf
     if first:
         hold_out(w, w.in_order, w.in_order[0])
         settle(w, level, level)
@@ -192,13 +192,14 @@ def next_knot(workspace: Workspace, level: float, first: bool, beta: Vector) -> 
         size = w.counts[SIZE]
         length, entering, leaving = homotopy.next_event(w, level, 0.0)
         homotopy.advance(w, length)
-        if w.problem.screened:
+        if w.problem.screened and length < tested:  # does an outsider reach its bound sooner?
+            tested = length
             find_residual(w)
             if recruit(w, level - length, level - length, allowance(w, rounding(w), size)):
-                add_multiple(w.active.beta, -length, w.active.direction, size)  # an outsider is first
+                add_multiple(w.active.beta, -length, w.active.direction, size)
                 correlate(w)
                 continue
-        level -= length
+        level, tested = level - length, np.inf
         homotopy.turn(w, level, entering, leaving)
         if level == 0 or (w.counts[SIZE] != size and level < start * (1 - 1e-12)):
             break
