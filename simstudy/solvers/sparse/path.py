@@ -118,9 +118,13 @@ class SparsePath:
             c, bound = (y - Z @ beta) @ Z - ridge * beta, level * weights
             return np.asarray(c - np.where(beta, bound * np.sign(beta), c.clip(-bound, bound)))
 
-        before, spectrum, trial = misses(beta), Spectrum(Z[:, active], self.problem.centred), beta.copy()
-        trial[active] += spectrum.V @ (before[active] @ spectrum.V / (spectrum.d**2 + ridge))
-        return trial if np.abs(misses(trial)).max() < np.abs(before).max() else beta
+        spectrum, gradient = Spectrum(Z[:, active], self.problem.centred), misses(beta)[active]
+        inside, trials = gradient @ spectrum.V, np.tile(beta, (3, 1))
+        trials[1:, active] += spectrum.V @ (inside / (spectrum.d**2 + ridge))
+        if ridge > EPSILON * level:  # it alone bends the directions that Z does not see
+            trials[2, active] += (gradient - spectrum.V @ inside) / ridge
+        best: Vector = min(trials, key=lambda trial: np.abs(misses(trial)).max())
+        return best
 
     def _trace(self, penalties: Vector, folds: Sequence[Indices]) -> tuple[Trace, int]:
         """With the number of columns that the last path uses."""

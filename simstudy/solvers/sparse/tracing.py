@@ -200,11 +200,13 @@ def next_knot(workspace: Workspace, level: float, first: bool, beta: Vector) -> 
                 correlate(w)
                 continue
         level, tested = level - length, np.inf
+        if entering >= 0 and level < start * (1 - 1e-9):
+            break  # it enters in the next call, and so is exactly zero at this knot
         homotopy.turn(w, level, entering, leaving)
-        if level == 0 or (w.counts[SIZE] != size and level < start * (1 - 1e-12)):
+        if level == 0 or (leaving >= 0 and level < start * (1 - 1e-12)):
             break
-    else:
-        level *= 1 - 1e-9  # a cycle of ties: step past it, and let Newton sort it out
+    else:  # a cycle of ties or of round-off: step past it, and let Newton sort it out
+        level = max(level * (1 - 1e-9) - w.problem.floor * w.members.norms[max(entering, 0)], 0.0)
     correlate(w)
     status = settle(w, level, level)
     for i in range(w.counts[SIZE]):
