@@ -72,7 +72,7 @@ def as_codes(labels: Any, name: str, length: int) -> Indices:
         raise InputError(f"{name} needs {length} labels, but its shape is {labels.shape}.")
     try:
         if (labels == labels).all():
-            return np.unique(labels).searchsorted(labels)
+            return np.asarray(np.unique(labels).searchsorted(labels))
     except TypeError:
         pass
     raise InputError(f"{name} has missing labels, or mixes text with numbers.")

@@ -26,7 +26,9 @@ Share = Annotated[Number, Field(ge=0, le=1)]
 Whole = Annotated[int, Field(ge=0), _NO_BOOLEANS]
 Count = Annotated[Whole, Field(ge=1)]
 Numbers = Annotated[tuple[_Finite, ...], Field(min_length=1), _NO_BOOLEANS]
-NonNegatives = Annotated[tuple[Annotated[_Finite, Field(ge=0)], ...], Field(min_length=1), _NO_BOOLEANS]
+NonNegatives = Annotated[
+    tuple[Annotated[_Finite, Field(ge=0)], ...], Field(min_length=1), _NO_BOOLEANS
+]
 Table = Annotated[tuple[Numbers, ...], Field(min_length=1)]
 Labels = tuple[int, ...] | tuple[str, ...]
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba import extending
 
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
@@ -38,3 +39,8 @@ def inlined(function: Kernel) -> Kernel:
     Every kernel optimises anew all those that it calls, so a flatter call tree compiles sooner.
     """
     return cast(Kernel, numba.njit(inline="always", **_SETTINGS)(function))
+
+
+def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """An operation for kernels. Given the arguments' types, it returns how to write its code."""
+    return cast(Callable[..., Any], extending.intrinsic(definition))

@@ -8,9 +8,9 @@ from numpy.testing import assert_allclose
 
 from simstudy import BestSubset, ElasticNet, Lasso, PostLasso, Ridge, Ridgeless, Stepwise
 
-# The last six are ill-conditioned, tied, or leave a single residual direction.
+# The last seven are ill-conditioned, tied, or leave a single residual direction.
 pytestmark = pytest.mark.parametrize(
-    "problem", [*range(64), 66, 414, 481, 615, 769, 3967], indirect=True
+    "problem", [*range(64), 66, 414, 481, 615, 769, 1041, 3967], indirect=True
 )
 SHARES = [1.5, 1, 0.9, 0.3, 0.01, 1e-4, 1e-8, 1e-14, 0]  # of the penalty that zeroes the Lasso
 

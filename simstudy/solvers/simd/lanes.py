@@ -8,8 +8,9 @@ from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
+from simstudy.solvers.compiler import intrinsic
 from simstudy.solvers.simd.pointers import LINE
 
 LANES = LINE // 8  # of doubles
@@ -41,7 +42,7 @@ def load(typing: Any, x: Any, j: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = context.get_value_type(signature.return_type)
         stored = ir.VectorType(context.get_value_type(x.dtype), vector.count)
-        lanes = builder.load(_address(builder, *arguments, stored), align=2)
+        lanes = builder.load(_address(builder, arguments, stored), align=2)
         return lanes if stored == vector else builder.sitofp(lanes, vector)
 
     return Lanes(types.float32 if x.dtype == types.int16 else x.dtype)(x, types.intp), lower
@@ -50,7 +51,7 @@ def load(typing: Any, x: Any, j: Any) -> Any:
 @intrinsic
 def store(typing: Any, x: Any, j: Any, lanes: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(builder, *arguments[:2], arguments[2].type), align=4)
+        builder.store(arguments[2], _address(builder, arguments, arguments[2].type), align=4)
 
     return types.none(x, types.intp, Lanes(x.dtype)), lower
 
@@ -135,7 +136,8 @@ def registers(typing: Any, value: Any) -> Any:
     return types.CPointer(value)(value), lower
 
 
-def _address(builder: Any, x: Any, j: Any, vector: Any) -> Any:
+def _address(builder: Any, arguments: Any, vector: Any) -> Any:
+    x, j = arguments[:2]
     return builder.bitcast(builder.gep(x, [j]), vector.as_pointer())
 
 

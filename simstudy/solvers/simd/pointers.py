@@ -12,9 +12,17 @@ import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.typing.templates import AttributeTemplate
-from numba.extending import infer_getattr, intrinsic, lower_builtin, lower_getattr_generic, models, register_model, type_callable
+from numba.extending import (
+    infer_getattr,
+    lower_builtin,
+    lower_getattr_generic,
+    models,
+    register_model,
+    type_callable,
+)
 
 from simstudy.core.arrays import Matrix
+from simstudy.solvers.compiler import intrinsic
 
 LINE = 64  # bytes in a cache line
 
@@ -108,7 +116,9 @@ def _stripped(kind: Any) -> Any:
 def _strip(context: Any, builder: Any, kind: Any, value: Any) -> Any:
     if isinstance(kind, types.BaseNamedTuple):
         members = zip(kind, cgutils.unpack_tuple(builder, value), strict=True)
-        fields = cgutils.make_anonymous_struct(builder, [_strip(context, builder, *m) for m in members])
+        fields = cgutils.make_anonymous_struct(
+            builder, [_strip(context, builder, *m) for m in members]
+        )
         address = cgutils.alloca_once_value(builder, fields)
         # An empty instruction hides the address, so that no field is read before it is written.
         passes_on = ir.FunctionType(address.type, [address.type])

@@ -8,7 +8,8 @@ the optimum has cⱼ − ridge·βⱼ = level·wⱼ·sign(βⱼ) on the active s
 - `active_set` keeps a Cholesky factor of the active block as columns enter and leave.
 - `homotopy` follows the Lasso's piecewise-linear path from knot to knot.
 - `newton` tests the conditions on every column, and takes steps until they hold. After the homotopy
-  it is a certificate, and the repair for ties. On the elastic net's curved path it does all the work.
+  it is a certificate, and the repair for ties. The elastic net's path is curved, so there it does
+  all the work.
 - `dual_newton` takes over when the elastic net has about as many active columns as rows.
 - `tracing` runs these down the levels for each fold, and `path` is what estimators call.
 """

@@ -21,7 +21,9 @@ def next_event(w: Workspace, level: float, target: float) -> tuple[float, int, i
     for start in range(0, count, LANES):
         ahead = plus_product(load(c, start), spread(length), load(rate, start))
         bounds = times(spread(level - length), load(members.weights, start))
-        if not any_exceeds(ahead, plus_product(bounds, spread(FAR), load(members.is_active, start))):
+        if not any_exceeds(
+            ahead, plus_product(bounds, spread(FAR), load(members.is_active, start))
+        ):
             continue
         for j in range(start, min(start + LANES, count)):
             weight, reached = members.weights[j], c[j] + length * rate[j]

@@ -10,7 +10,7 @@ from simstudy.solvers.simd.lanes import LANES, load, plus_product, spread, store
 from simstudy.solvers.simd.pointers import aligned, as_pointers
 from simstudy.solvers.simd.products import add_multiple, subtract_tile
 from simstudy.solvers.sparse import dual_newton, homotopy
-from simstudy.solvers.sparse.active_set import correlate, refactor
+from simstudy.solvers.sparse.active_set import correlate, leave, refactor
 from simstudy.solvers.sparse.newton import allowance, any_violates, is_stationary, rounding, settle
 from simstudy.solvers.sparse.working_set import find_residual, hold_out, recruit
 from simstudy.solvers.sparse.workspace import (
@@ -96,7 +96,7 @@ def _descend(w: Workspace, trace: Trace) -> int:
 
 @inlined
 def _glide(w: Workspace, trace: Trace, share: float, step: int) -> int:
-    """Move to the last step before the next knot. Conditions that hold at both ends hold between."""
+    """Move to the last step before the next knot. What holds at both ends holds between."""
     level, last = share * trace.levels[step], step
     knot = level - homotopy.next_event(w, level, 0.0)[0]
     while last + 1 < trace.steps and share * trace.levels[last + 1] > max(knot, 1e-6 * level):
@@ -184,7 +184,7 @@ def _add_errors(w: Workspace, trace: Trace, rows: Indices, count: int, errors: V
 @compiled
 def next_knot(workspace: Workspace, level: float, first: bool, beta: Vector) -> tuple[float, bool]:
     """Move the Lasso from this level to its next knot and fill `beta`. Is that certified?"""
-    w, start, tested = as_pointers(workspace), level, np.inf
+    w, start, tested, waiting = as_pointers(workspace), level, np.inf, -1
     if first:
         hold_out(w, w.in_order, w.in_order[0])
         settle(w, level, level)
@@ -200,9 +200,11 @@ def next_knot(workspace: Workspace, level: float, first: bool, beta: Vector) -> 
                 correlate(w)
                 continue
         level, tested = level - length, np.inf
-        if entering >= 0 and level < start * (1 - 1e-9):
-            break  # it enters in the next call, and so is exactly zero at this knot
         homotopy.turn(w, level, entering, leaving)
+        if w.counts[SIZE] > size and level < start * (1 - 1e-9):
+            leave(w, size)  # until β is filled in, so that it is exactly zero at this knot
+            waiting = entering
+            break
         if level == 0 or (leaving >= 0 and level < start * (1 - 1e-12)):
             break
     else:  # a cycle of ties or of round-off: step past it, and let Newton sort it out
@@ -212,4 +214,6 @@ def next_knot(workspace: Workspace, level: float, first: bool, beta: Vector) -> 
     for i in range(w.counts[SIZE]):
         if abs(w.active.beta[i]) > _least_coefficient(w, i):
             beta[w.members.column[w.active.place[i]]] = w.active.beta[i]
+    if waiting >= 0 and not w.members.is_active[waiting]:
+        homotopy.turn(w, level, waiting, -1)
     return level, status == SOLVED

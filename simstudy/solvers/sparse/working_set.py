@@ -26,7 +26,7 @@ _spare_places = inner(spare_places)
 
 @inner
 def hold_out(w: Workspace, rows: Indices, count: int) -> None:
-    """Start afresh without these rows, which must be in order."""
+    """Start afresh without these rows, which must be in rising order."""
     problem, totals = w.problem, w.fold.totals
     for j in range(problem.p + 1):
         totals[j] = 0.0
@@ -34,7 +34,7 @@ def hold_out(w: Workspace, rows: Indices, count: int) -> None:
         totals[problem.p] += problem.y[rows[i]]
         for j in range(problem.p):
             totals[j] += problem.Z[rows[i]][j]
-    for position in range(max(w.counts[SIZE], w.counts[DUAL] * problem.n)):
+    for position in range(max(w.room, w.counts[DUAL] * problem.n)):
         w.factor.reciprocals[position] = w.active.pull[position] = 0.0
     w.counts[SIZE] = w.counts[CURRENT] = w.counts[DUAL] = 0
     w.counts[TRAINING] = problem.n - count

@@ -1,7 +1,5 @@
 """What the kernels work on. They see each array as a pointer, so sizes are fields of their own."""
 
-from functools import partial
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +39,7 @@ class Members(NamedTuple):
     """The working set. Its arrays are indexed by a member's place, and are of the training rows."""
 
     column: Indices  # in Z
+    gram: Matrix
     weights: Vector
     norms: Vector
     zy: Vector
@@ -48,7 +47,6 @@ class Members(NamedTuple):
     rate: Vector  # c's rate of change as the level falls
     is_active: Vector  # 1 or 0
     is_barred: Vector  # from the homotopy, as dependent on the active columns
-    gram: Matrix
 
 
 class Active(NamedTuple):
@@ -66,15 +64,15 @@ class Screen(NamedTuple):
     """What a working set that is not all of Z needs."""
 
     rough: Matrix  # Z in 16-bit integers, each column scaled to ROUGH_NORM
+    columns: Matrix  # each member's column on the training rows, centred
+    rows: Indices  # of the training set
+    fresh: Indices  # the places that have just changed hands
     rough_residual: Vector
     rough_c: Vector
     rough_zeros: Vector
     reach: Vector  # wⱼ / normⱼ, or inf for a member
     margins: Vector  # negative for the columns that are about to reach their bound
     gaps: Vector  # by place: how far each member is from its bound
-    fresh: Indices  # the places that have just changed hands
-    rows: Indices  # of the training set
-    columns: Matrix  # each member's column on those rows, centred
     y: Vector
     residual: Vector
     work: Vector
@@ -121,20 +119,21 @@ def new_workspace(problem: Problem, room: int) -> Workspace:
     in_gram = min(p, room + spare_places(room)) if problem.screened else p
     places = p if has_dual else in_gram
     side = max(room, n) if has_dual else room
-    take = partial(islice, iter(aligned(25, max(places, side, CHUNK))))
-    indices = iter(np.zeros((4, max(places, side) + LANES), np.int64))
+    length = max(places, side, CHUNK)
+    vectors = aligned(24, length)
+    counts, column, place, fresh = np.zeros((4, length + LANES), np.int64)
     return Workspace(
         problem,
         room,
-        next(indices),
-        Members(next(indices), *take(7), aligned(in_gram + LANES, in_gram)),
-        Active(next(indices), *take(5)),
-        Factor(aligned(side + LANES, side), *take(3)),
-        _screen(problem, places, *take(1), next(indices)) if problem.screened else _NO_SCREEN,
-        Dual(aligned(n + LANES, n) if has_dual else NOTHING, *take(6)),
-        Fold(np.empty(p + 1), NOTHING if problem.screened else aligned(CHUNK, p), *take(1)),
-        *take(1),
-        np.arange(CHUNK),
+        counts,
+        Members(column, aligned(in_gram + LANES, in_gram), *vectors[:7]),
+        Active(place, *vectors[7:12]),
+        Factor(aligned(side + LANES, side), *vectors[12:15]),
+        _screen(problem, places, vectors[15], fresh) if problem.screened else _NO_SCREEN,
+        Dual(aligned(n + LANES, n) if has_dual else NOTHING, *vectors[16:22]),
+        Fold(np.empty(p + 1), NOTHING if problem.screened else aligned(CHUNK, p), vectors[22]),
+        zeros=vectors[23],
+        in_order=np.arange(CHUNK),
     )
 
 
@@ -142,11 +141,10 @@ def _screen(problem: Problem, places: int, gaps: Vector, fresh: Indices) -> Scre
     n, p = problem.n, problem.p
     rough, scale = aligned(n, p, np.int16), ROUGH_NORM / np.maximum(problem.norms, 1e-300)
     np.multiply(problem.Z, scale, out=rough[:, :p], casting="unsafe")
-    singles, columns = aligned(3, max(n, p), np.float32), aligned(places + LANES, n)
-    rows = np.empty(n, np.int64)
-    return Screen(rough, *singles, *aligned(2, p), gaps, fresh, rows, columns, *aligned(3, n))
+    vectors = *aligned(3, max(n, p), np.float32), *aligned(2, p), gaps, *aligned(3, n)
+    return Screen(rough, aligned(places + LANES, n), np.empty(n, np.int64), fresh, *vectors)
 
 
-NOTHING = np.zeros((1, 1))
-_EMPTY = Problem(1, 1, NOTHING, *np.ones((4, 1)), NOTHING, True, True, 0.0, 0.0)
-_NO_SCREEN = _screen(_EMPTY, 1, np.zeros(1), np.zeros(1, np.int64))
+NOTHING, _ONE = np.zeros((1, 1)), np.ones(1)
+_SMALLEST = Problem(1, 1, NOTHING, _ONE, _ONE, _ONE, _ONE, NOTHING, True, True, 0.0, 0.0)
+_NO_SCREEN = _screen(_SMALLEST, 1, _ONE, np.zeros(1, np.int64))  # of the right types, never read
