@@ -146,6 +146,8 @@ def recruit(w: Workspace, level: float, ahead: float, noise: float) -> bool:
                     c = dot(screen.work, screen.residual, m)
                     gap = bound * screen.reach[j] - abs(c) / problem.norms[j] + noise
                 violated |= gap < 0
+                if gap >= 0 and ahead == level:
+                    continue
                 if vacancy < 0:
                     if not fresh:
                         _measure_gaps(w, bound, noise)
