@@ -33,7 +33,8 @@ def test_screening_and_the_dual_method_change_no_answer(seed, ridge_weight):
 def test_screening_misses_no_knot(seed):
     Z, y, _ = problem(seed)
     whole, screened = (SparsePath(Z, y, True, gram=gram).knots() for gram in (Z.T @ Z, None))
-    assert_allclose(screened[0], whole[0], rtol=1e-7)
+    assert (np.sign(screened[1]) == np.sign(whole[1])).all()
+    assert_allclose(screened[0], whole[0], rtol=1e-8, atol=1e-12 * whole[0][0])  # as documented
     assert_allclose(screened[1], whole[1], atol=1e-6)
 
 
