@@ -15,7 +15,7 @@ from simstudy.engine.replay import replay_command
 from simstudy.engine.schedule import Schedule, Task, tasks_for
 from simstudy.engine.store import Store
 
-MERGED_CELLS = 2**18  # smaller shards are merged, so that a long run leaves few files
+MERGED_CELLS = 2**16  # smaller shards are merged, so that a long run leaves few files
 
 
 class Filler:

@@ -28,6 +28,9 @@ HARMLESS = DeprecationWarning, PendingDeprecationWarning, FutureWarning, Resourc
 NOT_FINITE = "The estimate holds NaN or infinity, or is too large to square."
 FAILURES = Exception, SystemExit
 
+# Once glibc has freed a block this large, it reuses smaller ones and stops mapping each afresh.
+np.empty(30 * 2**20, np.uint8)
+
 
 @dataclass(frozen=True, eq=False)
 class Work:

@@ -110,7 +110,7 @@ class Workspace(NamedTuple):
 
 def spare_places(size: int) -> int:
     """How many inactive members a screened working set keeps beside `size` active ones."""
-    return 32 + size // 8
+    return 24 + size // 16
 
 
 def new_workspace(problem: Problem, room: int) -> Workspace:
