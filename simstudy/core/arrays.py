@@ -42,7 +42,8 @@ def as_matrix(data: Any, name: str, limit: float = LARGEST) -> Matrix:
         raise InputError(f"{name} must have rows and columns, but its shape is {cells.shape}.")
     try:
         numbers = np.ascontiguousarray(cells, dtype=float)
-        if -limit < numbers.min() and numbers.max() < limit:
+        # One fast pass settles it, unless the numbers are near the limit or beyond it.
+        if np.vdot(numbers, numbers) ** 0.5 < limit or np.abs(numbers).max() < limit:
             return read_only(numbers)
     except (TypeError, ValueError):
         pass

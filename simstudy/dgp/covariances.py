@@ -25,12 +25,12 @@ class AR1Correlation(Weight):
     def root(self, rows: Matrix) -> Matrix:
         from simstudy.solvers.columns import ar1_backwards
 
-        return ar1_backwards(_one_layout(rows), self.rho)
+        return ar1_backwards(_one_layout(rows), self.rho, np.empty(rows.shape))
 
     def colour(self, rows: Matrix) -> Matrix:
         from simstudy.solvers.columns import ar1_forwards
 
-        return ar1_forwards(_one_layout(rows), self.rho)
+        return ar1_forwards(_one_layout(rows), self.rho, np.empty(rows.shape))
 
 
 def _one_layout(rows: Matrix) -> Matrix:
@@ -46,7 +46,8 @@ class EqualCorrelation(Weight):
 
     def root(self, rows: Matrix) -> Matrix:
         across, along = math.sqrt(1 - self.rho), math.sqrt(1 + (self.size - 1) * self.rho)
-        result: Matrix = across * rows + (along - across) * rows.mean(axis=1, keepdims=True)
+        result: Matrix = across * rows
+        result += (along - across) / self.size * np.einsum("ij->i", rows)[:, None]
         return result
 
 

@@ -73,7 +73,7 @@ def _descend(w: Workspace, trace: Trace) -> int:
         target, smallest = share * trace.levels[step], 1e-9 * min(level, trace.top)
         while level > target and not (w.counts[DUAL] and _pull_is_lost(w, level, trace.top)):
             # Short stages keep the working set small and Newton's start good.
-            short = max(target, min(level * (0.6 if problem.ridge_ratio else 0.8), trace.top))
+            short = max(target, min(level * (0.35 if problem.ridge_ratio else 0.8), trace.top))
             stage = short if short > smallest or w.counts[DUAL] else target
             ahead = stage * max(2 * stage / level - 1, 0.6)  # the strong rule, for a like stage
             if w.counts[DUAL]:
