@@ -9,6 +9,7 @@ from pathlib import Path
 import psutil
 
 from simstudy.core.errors import InputError, within
+from simstudy.core.user_code import without_bytecode
 from simstudy.engine.fingerprint import Fingerprints
 from simstudy.engine.study import Scenario, Study
 from simstudy.engine.worker import one_thread
@@ -55,7 +56,7 @@ class Plan:
 
 def make_plan(study: Study) -> Plan:
     fingerprints = Fingerprints()
-    with importable(study.folder):
+    with importable(study.folder), without_bytecode():
         scenarios = [_plan(scenario, fingerprints) for scenario in study.scenarios]
     if not any(planned.series for planned in scenarios):
         reasons = "; ".join(f"{label}: {why}" for label, why in scenarios[0].skipped.items())

@@ -71,7 +71,10 @@ def test_a_data_file_named_in_the_code_counts(here):
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
-def test_a_module_imported_inside_a_method_counts_and_reaches_the_workers(run, here, jobs):
+def test_a_module_imported_inside_a_method_counts_and_reaches_the_workers(
+    run, here, monkeypatch, jobs
+):
+    monkeypatch.setattr(sys, "dont_write_bytecode", False)
     (here / "study").mkdir()
     (here / "study/study.yaml").write_text("dgp: sparse\nestimator:\n- mine: {_target_: outer.f}")
     (here / "study/outer.py").write_text(

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from simstudy.core.errors import OptionError, suggest
+from simstudy.core.user_code import without_bytecode
 
 _used_folders: set[Path] = set()  # whose modules an earlier load left in sys.modules
 
@@ -91,14 +92,12 @@ class Importer:
         taken = root in sys.stdlib_module_names or root in sys.modules
         if spec.origin and taken and not _comes_from(folder, root):
             raise OptionError(key, f"is in {spec.origin}, but Python has a {root} too: rename it.")
-        writing = sys.dont_write_bytecode
-        sys.dont_write_bytecode = True  # a cached module misses an edit made within the second
         sys.path.insert(0, str(folder))
         try:
-            yield
+            with without_bytecode():
+                yield
         finally:
             sys.path.remove(str(folder))
-            sys.dont_write_bytecode = writing
 
 
 def _resolve(parts: list[str]) -> Any:
