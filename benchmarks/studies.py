@@ -23,12 +23,12 @@ Runs = Sequence[Simulated]
 
 def study(settings: Settings) -> Iterator[Table]:
     shapes, peer = settings.shapes_or(workloads.SHAPES), "SimDesign with glmnet"
-    replications, counts = settings.size(1000, quick=40), (2, settings.size(32, quick=8))
+    replications, counts = settings.size(1000, quick=40), (2, settings.size(100, quick=8))
     script = _simdesign("simdesign_study.R", workloads.axes(shapes), settings)
     installed = peer_version("SimDesign", settings) and peer_version("glmnet", settings)
     workloads.warm_up()
     ours, theirs = [], []
-    for seed in settings.rounds(2):
+    for seed in settings.rounds(3):
         ours.append(our_study(workloads.regression(shapes), replications, jobs=2, seed=seed))
         if installed:
             theirs.append(scaled_peer_study(script, counts, replications, seed))
@@ -48,18 +48,18 @@ def means(settings: Settings) -> Iterator[Table]:
     simdesign_script = _simdesign("simdesign_means.R", axes, settings)
     numpy_script = [sys.executable, PEERS / "numpy_means.py", *axes]
     workloads.warm_up()
-    ours, simdesign, numpy = [], [], []
+    ours, alone, simdesign, numpy = [], [], [], []
     for seed in settings.rounds(2):
         ours.append(our_study(workloads.MEANS, replications, jobs=2, seed=seed))
+        alone.append(our_study(workloads.MEANS, replications, jobs=1, seed=seed))
         numpy.append(peer_study(numpy_script, replications, seed))
         if peer_version("SimDesign", settings):
             simdesign.append(scaled_peer_study(simdesign_script, counts, replications, seed))
-    core_seconds = [2 * run.seconds for run in ours]
-    per_core = speed_up(core_seconds, {"SimDesign": _seconds(simdesign)}, 100, settings)
+    per_core = speed_up(_seconds(alone), {"SimDesign": _seconds(simdesign)}, 100, settings)
     yield Table(
         "Normal means against SimDesign, core for core",
-        f"{workloads.MEANS_IN_WORDS}. Our time is twice the wall time with two workers, start-up"
-        f" and storage included. {_scaling_note('SimDesign', counts)}",
+        f"{workloads.MEANS_IN_WORDS}. Each has one core, start-up and storage included."
+        f" {_scaling_note('SimDesign', counts)}",
         [{"Replications": f"{replications:,}"} | per_core],
     )
     yield Table(

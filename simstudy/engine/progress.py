@@ -23,7 +23,7 @@ class Progress:
             refresh_per_second=4,
             disable=not (wanted and (sys.stderr.isatty() or console.is_jupyter)),
         )
-        self._task = self._bar.add_task("starting", total=0)
+        self._task = self._bar.add_task("starting (the very first run also compiles)", total=0)
         self._total, self._next_estimate = 0, 0.0
         if not self._bar.disable:
             stack.enter_context(self._bar)
