@@ -39,7 +39,8 @@ def select(names: Sequence[str], overrides: Sequence[str]) -> list[Case]:
     for key in keys.values():
         if key not in usable:
             owner = " or ".join(chosen) if names else "any check"
-            raise OptionError(key, f"is not a setting of {owner}. {suggest(key, usable)}")
+            meant = f"dgp.{key}" if f"dgp.{key}" in usable else key
+            raise OptionError(key, f"is not a setting of {owner}. {suggest(meant, usable)}")
     grids = {name: _grid(name, [o for o in overrides if keys[o] in known[name]]) for name in chosen}
     return [case for name, grid in grids.items() for case in _cases(name, grid)]
 

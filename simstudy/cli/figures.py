@@ -36,8 +36,17 @@ def execute(arguments: argparse.Namespace) -> int:
 
 def _chosen(names: list[str], data: Path | None) -> list[str]:
     for name in names:
+        if "=" in name:
+            raise InputError(
+                "Figures take no settings. For a plot at your own, run a study, as in"
+                " `simstudy run james_stein_dominance dgp.K=7`."
+            )
         if name not in FIGURES:
-            raise InputError(f"There is no figure {name!r}. {suggest(name, FIGURES)}")
+            numbered = [known for known, summary in FIGURES.items() if f" {name})" in summary]
+            hint = f"That number is drawn by {' and '.join(numbered)}."
+            raise InputError(
+                f"There is no figure {name!r}. {hint if numbered else suggest(name, FIGURES)}"
+            )
     if data is None and NEEDS_DATA in names:
         raise InputError(f"{NEEDS_DATA} needs --data with {DATA_SOURCE}.")
     if data is not None and names and NEEDS_DATA not in names:

@@ -1,14 +1,17 @@
 """The `simstudy` command: arguments in, exit codes out."""
 
 import argparse
+import io
 import os
+import re
 import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from simstudy import __version__
-from simstudy.core.errors import InputError, SimstudyError
+from simstudy.core.errors import InputError, SimstudyError, suggest
 
 # Each is a module here, with `configure(parser)` and `execute(arguments) -> exit code`. They import
 # the rest of the package inside `execute`, so that --help is quick.
@@ -26,15 +29,23 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # replications are what runs in parallel
     words = list(sys.argv[1:] if argv is None else argv)
-    chosen = _top_parser().parse_args(words[:1] or ["--help"]).command
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.encoding.lower() != "utf-8":
+        sys.stdout.reconfigure(errors="backslashreplace")  # such a stream lacks θ and λ
+    if words[:1] in ([], ["help"]):
+        words = [*words[1:], "--help"]
+    chosen = _top_parser().parse_args(words[:1]).command
     command = import_module(f"simstudy.cli.{chosen}")
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog=f"simstudy {chosen}",
         description=f"{COMMANDS[chosen][0].upper()}{COMMANDS[chosen][1:]}.",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     command.configure(parser)
-    arguments = parser.parse_intermixed_args(words[1:])
+    arguments, unknown = parser.parse_known_intermixed_args(words[1:])
+    if unknown:
+        parser.error(
+            _not_understood(unknown[0], takes_settings="key=value" in parser.format_usage())
+        )
     usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         return int(command.execute(arguments))
@@ -42,7 +53,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(error, BrokenPipeError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return 0
-        print(f"simstudy {chosen}: {error}", file=sys.stderr)
+        print(f"simstudy {chosen}: {_explained(error)}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
     except KeyboardInterrupt:
         print("\nStopped. The same command carries on from what is stored.", file=sys.stderr)
@@ -51,9 +62,37 @@ def main(argv: Sequence[str] | None = None) -> int:
         signal.signal(signal.SIGTERM, usual)
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        message = message.removeprefix("argument COMMAND: ").rstrip(".")
+        self.exit(2, f"{self.prog}: {message}. `{self.prog} --help` has examples.\n")
+
+
+def _not_understood(word: str, takes_settings: bool) -> str:
+    problem = f"{word} is not an argument of this command."
+    if takes_settings and re.match(r"--\w", word):
+        return f"{problem} Write a setting as key=value, with no dashes, as in replications=200."
+    return problem
+
+
+def _explained(error: Exception) -> str:
+    if not (isinstance(error, OSError) and error.filename):
+        return str(error)
+    fix = "Work in a folder that you can write to, and copy there what you need"
+    if not isinstance(error, PermissionError):
+        fix = "Mend that, and give the command again"
+    return f"{error.filename} cannot be used ({error.strerror}). {fix}."
+
+
+def _command(word: str) -> str:
+    if word not in COMMANDS:
+        raise argparse.ArgumentTypeError(f"There is no command {word!r}. {suggest(word, COMMANDS)}")
+    return word
+
+
 def _top_parser() -> argparse.ArgumentParser:
     listing = "\n".join(f"  {name:9}{summary}" for name, summary in COMMANDS.items())
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="simstudy",
         usage="simstudy COMMAND [arguments]",
         description="Monte Carlo studies of shrinkage and high-dimensional regression.\n\n"
@@ -62,6 +101,6 @@ def _top_parser() -> argparse.ArgumentParser:
         "\n  simstudy verify 28.12\n  simstudy run --help",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help=argparse.SUPPRESS)
+    parser.add_argument("command", type=_command, metavar="COMMAND", help=argparse.SUPPRESS)
     parser.add_argument("--version", action="version", version=f"simstudy {__version__}")
     return parser

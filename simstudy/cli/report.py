@@ -1,7 +1,10 @@
 """`simstudy report`: the HTML report, tables and plots of a finished study."""
 
 import argparse
+import shlex
 from pathlib import Path
+
+from simstudy.core.errors import InputError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -14,7 +17,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> int:
     from simstudy.engine.results import load
 
-    results = load(arguments.folder)  # first, so that a wrong folder is refused at once
+    try:
+        results = load(arguments.folder)  # first, so that a wrong folder is refused at once
+    except InputError as error:
+        meant = [f"\n  simstudy report {shlex.quote(str(f))}" for f in _near(arguments.folder)]
+        raise InputError(f"{error} Did you mean:{''.join(meant)}") if meant else error from None
 
     from simstudy.report.files import PLOTS, TABLES
     from simstudy.report.page import write_report
@@ -24,3 +31,15 @@ def execute(arguments: argparse.Namespace) -> int:
     print(f"Tables: {page.parent / TABLES} (LaTeX and Markdown)")
     print(f"Plots:  {page.parent / PLOTS} (PDF)")
     return 0
+
+
+def _near(path: Path) -> list[Path]:
+    """The results that a study's name or file, a file of results, or their parent points to."""
+    if (path / "manifest.json").exists():
+        return []
+    guesses = [Path("results", path.name), Path("results", path.stem), *sorted(path.glob("*"))]
+    if path.is_file():
+        guesses.append(path.parent)
+    return [folder for folder in dict.fromkeys(guesses) if (folder / "manifest.json").is_file()][
+        :10
+    ]

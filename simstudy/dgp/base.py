@@ -43,6 +43,6 @@ def agreed_size(key: str, given: int | None, implied: int | None, source: str, d
     """A size that may be set, or follow from another option, or both if they agree."""
     if given and implied and given != implied:
         raise OptionError(
-            key, f"is {given}, but {source} makes it {implied}: leave it unset ({key}=null)."
+            key, f"is {given}, but {source} makes it {implied}: leave it unset (dgp.{key}=null)."
         )
     return given or implied or default

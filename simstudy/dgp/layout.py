@@ -66,8 +66,8 @@ def grid(rows: list[Row], header: bool | None, separator: str | None = None) -> 
         if titles and not header:
             raise InputError(
                 f"line {titles[-1].line} fills {len(titles[-1].filled)} cell(s), but the rows below"
-                f" have {rows[0].reach}. Name every column there, or set header=false if it is a"
-                " title."
+                f" have {rows[0].reach}. Name every column there, or set dgp.x.header=false if"
+                " it is a title."
             )
     first, body = rows[0], rows[header:]
     width = first.reach if header else max(row.reach for row in body[:SAMPLE])
@@ -136,7 +136,7 @@ def _separator(text: str, decimal: Decimal | None) -> str:
     if best == "," and decimal is None and as_good_unsplit:
         raise InputError(
             "its commas may separate two columns or mark decimals in one. Add a header, or set"
-            " decimal to '.' for two columns or to ',' for one."
+            " dgp.x.decimal to '.' for two columns or to ',' for one."
         )
     return best
 
@@ -177,7 +177,7 @@ def _has_header(rows: list[Row]) -> bool:
     )
     if counts_up or (numbers and any(map(is_text, cells))):
         raise InputError(
-            f"line {rows[0].line} could be column names or data: set header=true or header=false."
+            f"line {rows[0].line} could be column names or data: set dgp.x.header=true or false."
         )
     return not numbers
 

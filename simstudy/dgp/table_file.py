@@ -140,7 +140,7 @@ def _sheet_rows(path: Path, sheet: str | int | None) -> list[Row]:
     ]
     if len(filled) > 1:
         listed = ", ".join(map(repr, filled))
-        raise InputError(f"it has numbers in several sheets ({listed}): choose one with sheet.")
+        raise InputError(f"it has numbers in several sheets ({listed}): choose with dgp.x.sheet.")
     values = frames[filled[0]].to_numpy() if filled else []
     rows = (Row(line, [*map(as_cell, cells)]) for line, cells in enumerate(values, 1))
     return [row for row in rows if row.reach]
@@ -221,7 +221,7 @@ def _decimal_mark(table: Grid, chosen: list[int]) -> Decimal:
         )
         raise InputError(
             f"the mark in {doubtful!r} (line {line}) may stand for decimals or for thousands."
-            " Set decimal to the file's decimal mark, '.' or ','."
+            " Set dgp.x.decimal to the file's decimal mark, '.' or ','."
         )
     return "."
 
@@ -238,11 +238,11 @@ def _numbers(table: Grid, j: int, name: str, decimal: Decimal, missing: str) -> 
         row = unusable.argmax()
         raise InputError(
             f"column {name!r} holds {str(cells[row])[:40]!r} in line {table.lines[row]}, which is"
-            " not a usable number. Recode it, or choose other columns."
+            " not a usable number. Recode it, or choose other columns with dgp.x.columns."
         )
     if missing == "refuse" and (gaps := np.isnan(numbers)).any():
         raise InputError(
             f"column {name!r} lacks {gaps.sum()} value(s), the first in line"
-            f" {table.lines[gaps.argmax()]}. Fill them in, or set missing=drop to drop those rows."
+            f" {table.lines[gaps.argmax()]}. Fill them in, or set dgp.x.missing=drop."
         )
     return numbers

@@ -32,6 +32,8 @@ def split_override(override: str) -> tuple[str, str, str]:
         raise InputError(
             f"{override!r} is not an override: write key=value, with no spaces, as in dgp.p=20,50."
         )
+    if re.search(r"[^\\],$", text) and key.strip() != "aim":
+        raise InputError(f"{override!r} ends with a comma: leave no space after it, or drop it.")
     return prefix, key.strip(), text
 
 
@@ -44,10 +46,13 @@ def parse_value(key: str, text: str, options: list[str]) -> Any:
     try:
         value = _parser().parse_override(f"key={coded}")._value
     except (HydraException, RecursionError):
+        if key.endswith(("x.path", "x.decimal")):  # data (1).csv and a comma are no bare words
+            return text
         raise OptionError(
             key,
             f"has the value {text[:80]}, which cannot be read. Write 1,2 or range(1,3) for a sweep"
-            " and [1,2] for a list, and put text that has punctuation in quotes.",
+            " and [1,2] for a list. Text with punctuation needs quotes inside the shell's own, as"
+            " in 'key=[age,\"wage (net)\"]'.",
         ) from None
     if isinstance(value, Glob):
         return Sweep(value.filter(options))

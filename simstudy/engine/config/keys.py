@@ -47,6 +47,8 @@ def holds_object(key: Key) -> bool:
 def check_top_level(key: Key) -> None:
     if key[0] not in STUDY_KEYS:
         inside = ("dgp.n", "dgp.p", "dgp.K", "dgp.snr", "dgp.sigma", "dgp.noncentrality")
-        meant = [name for name in inside if name.lower() == f"dgp.{key[0]}".lower()]
+        of_x = ("rho", "path", "columns", "missing", "sheet", "header", "decimal")
+        known = (*inside, *(f"dgp.x.{name}" for name in of_x))
+        meant = [name for name in known if name.lower().endswith(f".{key[0]}".lower())]
         hint = f"Did you mean {meant[0]!r}?" if meant else suggest(key[0], STUDY_KEYS)
         raise OptionError(dotted(key), f"is not a key of a study. {hint}")

@@ -50,6 +50,14 @@ def find_study(study: str | Path) -> Path:
         return path
     name = path.stem if path.suffix.lower() in (".yaml", ".yml") else path.name
     if name not in named:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Give the name or the YAML file of its study.")
+        if name != path.name:
+            hint = suggest(path.name, (file.name for file in beside.values())) if beside else ""
+            problem = f"There is no study file {path.absolute()}."
+            raise InputError(
+                f"{problem} {hint or 'Check the path, or write one: `simstudy new NAME`.'}"
+            )
         hint = suggest(name, named) if named else "Give a name, or the path of a YAML file."
         raise InputError(f"There is no study {str(study)!r}. {hint}")
     return named[name]

@@ -6,12 +6,20 @@ from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
+import simstudy
 from simstudy.core.errors import OptionError, suggest
-from simstudy.engine.config.assembly import DEFAULT_ESTIMATORS, Point, assemble, points, surviving
+from simstudy.engine.config.assembly import (
+    DEFAULT_ESTIMATORS,
+    SIZED_BY,
+    Point,
+    assemble,
+    points,
+    surviving,
+)
 from simstudy.engine.config.grammar import as_override, split_override
-from simstudy.engine.config.keys import STUDY_KEYS, TARGET, check_top_level, dotted
+from simstudy.engine.config.keys import STUDY_KEYS, TARGET, check_top_level, dotted, group_of, split
 from simstudy.engine.config.library import BASE_STUDY, CONF, EXPERIMENTS, Library, find_study
-from simstudy.engine.config.objects import Builder
+from simstudy.engine.config.objects import Builder, takes
 from simstudy.engine.config.request import Entry, Request, grid_entries, read_override
 from simstudy.engine.config.settings import Setting, Source, name_of
 from simstudy.engine.config.sweeps import Axis
@@ -37,7 +45,9 @@ def load_study(
     values = values or {}
     named = {*(split_override(override)[1] for override in overrides), *values}
     chooses_dgp = bool(named & {"dgp", f"dgp.{TARGET}"})
-    if study is None and values.get("grid") and not chooses_dgp:
+    # The default study sweeps p, which data of their own size leave no room for.
+    brings_size = named & {f"dgp.{source}" for source in SIZED_BY["dgp", "p"]}
+    if study is None and (values.get("grid") or brings_size) and not chooses_dgp:
         study = BASE_STUDY
     file = find_study((BASE_STUDY if chooses_dgp else "default") if study is None else study)
     shipped = file.resolve().parent in (CONF.resolve(), EXPERIMENTS.resolve())
@@ -54,7 +64,7 @@ def load_study(
 
     builder = Builder(Importer(file.parent, Path()))
     grid = list(points(request, partial(assemble, library=library)))
-    scenarios = tuple(_scenario(point, builder, point is grid[0]) for point in grid)
+    scenarios = tuple(_scenario(point, builder, library, point is grid[0]) for point in grid)
     config = _common_config(grid)
     written = _as_overrides(keywords, library)
     start = [] if study is None else [str(study)]
@@ -129,17 +139,37 @@ def _check_keys(request: Request) -> None:
             raise OptionError(dotted(key), f"cannot be swept: {NOT_SWEPT[key[0]]}.")
 
 
-def _scenario(point: Point, builder: Builder, is_first: bool) -> Scenario:
+def _scenario(point: Point, builder: Builder, library: Library, is_first: bool) -> Scenario:
     try:
         return builder.scenario(point.config, point.labels)
     except OptionError as error:
         problem = error.problem
         if "should be a valid" in problem and "list" not in problem and problem.startswith("is ["):
             problem += " To sweep it, leave out the brackets, or in a file put it under grid."
+        if re.match(r"is '-?[\d., ]*,[\d., ]*', but", problem):
+            problem += " Write numbers as 0.5 and 1000. To sweep in a file, list them under grid."
+        if problem.startswith("is not an option"):
+            problem += _owners(error.key, library)
         if not is_first:
             place = " ".join(f"{key}={value}" for key, value in point.labels.items())
             problem += f" (In the scenario {place}.)"
         raise OptionError(error.key, problem) from None
+
+
+def _owners(key: str, library: Library) -> str:
+    """A sentence naming the other DGPs, or parts of one, that have this option."""
+    place, option = split(key)[:-1], split(key)[-1]
+    if place[0] != "dgp" or (group := group_of(place)) is None:
+        return ""
+    owners = [
+        f"{dotted(place)}={name}"
+        for name in sorted(library.options(group))
+        for layer in library.layers(f"{group}/{name}")
+        for part, target in layer.entries
+        if part == TARGET and not layer.place
+        if takes(getattr(simstudy, str(target).removeprefix("simstudy."), None), option)
+    ]
+    return f" It belongs to {' or '.join(owners)}." if owners else ""
 
 
 def _common_config(grid: list[Point]) -> Tree:

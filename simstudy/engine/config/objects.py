@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 from functools import cache, partial
 from typing import Any
 
-from simstudy.core.errors import OptionError, suggest, within
+from simstudy.core.errors import InputError, OptionError, suggest, within
 from simstudy.core.options import Options
 from simstudy.dgp.base import DGP
 from simstudy.dgp.custom import CustomDGP
@@ -111,6 +111,8 @@ class Builder:
                 return target(**options)
         except OptionError:
             raise
+        except InputError as error:
+            raise OptionError(key, f"cannot be made. {error}") from None
         except Exception as error:
             raise OptionError(key, f"cannot be made: {self.importer.blame(error)}") from None
 
@@ -138,6 +140,11 @@ def _check_options(target: Any, options: Tree, key: str, arguments: int) -> None
     for p in named if arguments or inspect.isclass(target) else ():
         if p.default is p.empty and p.name not in options:
             raise OptionError(f"{key}.{p.name}", f"is missing, and {name_of(target)} needs it.")
+
+
+def takes(target: Any, option: str) -> bool:
+    signature = _signature(target)
+    return signature is not None and option in signature.parameters
 
 
 def _signature(target: Any) -> inspect.Signature | None:

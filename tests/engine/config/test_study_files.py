@@ -71,7 +71,7 @@ def test_studies_are_found_by_name(write):
     assert load_study("here").aim == "Here"
     with pytest.raises(ss.InputError, match="Did you mean 'default'"):
         load_study("defualt")
-    with pytest.raises(ss.InputError, match="no study 'elsewhere/default"):
+    with pytest.raises(ss.InputError, match=r"no study file .*elsewhere.default"):
         load_study("elsewhere/default.yaml")
 
 
