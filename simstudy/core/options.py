@@ -40,6 +40,7 @@ class Options:
     def __post_init__(self) -> None:
         for name, hint, adapter in _validators(type(self)):  # type: ignore[arg-type]
             value = getattr(self, name)
+            value = value.to_numpy() if hasattr(value, "to_numpy") else value
             value = value.tolist() if hasattr(value, "tolist") else value
             try:
                 object.__setattr__(self, name, adapter.validate_python(value))

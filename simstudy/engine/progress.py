@@ -1,10 +1,11 @@
-"""The progress bar. It is drawn on a terminal only."""
+"""The progress bar. It is drawn on a terminal, and in a notebook that has widgets."""
 
 import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from datetime import timedelta
+from importlib.util import find_spec
 
 import rich.progress as bars
 from rich.console import Console
@@ -13,6 +14,7 @@ from rich.console import Console
 class Progress:
     def __init__(self, wanted: bool, stack: ExitStack) -> None:
         console = Console(stderr=True)
+        can_draw = find_spec("ipywidgets") if console.is_jupyter else sys.stderr.isatty()
         self._bar = bars.Progress(
             bars.BarColumn(),
             bars.TextColumn("{task.completed:,} of {task.total:,} fits"),
@@ -21,7 +23,7 @@ class Progress:
             console=console,
             transient=True,
             refresh_per_second=4,
-            disable=not (wanted and (sys.stderr.isatty() or console.is_jupyter)),
+            disable=not (wanted and can_draw),
         )
         self._task = self._bar.add_task("starting (the very first run also compiles)", total=0)
         self._total, self._next_estimate = 0, 0.0

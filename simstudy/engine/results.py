@@ -32,7 +32,7 @@ class Results:
         self.summary = self._with_settings(rows)
 
     def __repr__(self) -> str:
-        return f"<Results of {self.name}: {len(self.scenarios)} scenarios, in {self.folder}>"
+        return f"<Results of {self.name}, in {self.folder}>"
 
     @cached_property
     def manifest(self) -> dict[str, Any]:
