@@ -1,6 +1,8 @@
 """The `simstudy` command: arguments in, exit codes out."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import re
@@ -28,6 +30,7 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # replications are what runs in parallel
+    atexit.register(gc.freeze)  # a last search of the libraries for garbage only delays the exit
     words = list(sys.argv[1:] if argv is None else argv)
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.encoding.lower() != "utf-8":
         sys.stdout.reconfigure(errors="backslashreplace")  # such a stream lacks θ and λ

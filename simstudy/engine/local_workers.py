@@ -4,6 +4,8 @@ joblib waits for ever if a process dies in the middle of a long message. So work
 left in files in a private folder, and the messages only name them.
 """
 
+import atexit
+import gc
 import os
 import pickle
 import shutil
@@ -57,6 +59,7 @@ def follow(parent: int, folder: Path) -> None:
             shutil.rmtree(left, ignore_errors=True)
         os._exit(1)
 
+    atexit.register(gc.freeze)  # spares the parent a wait for one last garbage collection
     os.chdir(folder)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
