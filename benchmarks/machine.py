@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import psutil
+from threadpoolctl import threadpool_info
 
 import simstudy
 from benchmarks.settings import Settings
@@ -41,7 +42,7 @@ def describe(settings: Settings) -> str:
     lines = [
         f"- Hardware: {_processor()}, {psutil.cpu_count()} logical cores,"
         f" {psutil.virtual_memory().total / 2**30:.0f} GiB, {platform.system()}."
-        " BLAS runs on one thread.",
+        f" BLAS runs on one thread, with these kernels: {_blas_kernels()}.",
         f"- Versions: {', '.join(f'{name} {at}' for name, at in versions.items() if at)}.",
         "- Times are medians over rounds. A ratio's brackets hold its least and greatest round.",
     ]
@@ -56,3 +57,9 @@ def _processor() -> str:
     cpuinfo = Path("/proc/cpuinfo")
     model = cpuinfo.exists() and re.search(r"model name\s*: (.+)", cpuinfo.read_text())
     return model[1] if model else platform.processor() or platform.machine()
+
+
+def _blas_kernels() -> str:
+    """OpenBLAS can be held to older instructions, which would flatter our own kernels."""
+    libraries = [library for library in threadpool_info() if library["user_api"] == "blas"]
+    return ", ".join({library.get("architecture", "default") for library in libraries})

@@ -15,23 +15,27 @@ LEAST_SCALING, MOST_GROWTH = 1.8, 1.2
 
 
 def scaling(settings: Settings) -> Iterator[Table]:
-    shapes, replications = settings.shapes_or(workloads.SHAPES), settings.size(1000, quick=10)
+    shapes, rows, sound = settings.shapes_or(workloads.SHAPES), [], True
     workloads.warm_up()
-    run = partial(our_study, workloads.regression(shapes), replications)
-    pairs = [(run(jobs=1, seed=seed), run(jobs=2, seed=seed)) for seed in settings.rounds(1)]
-    one, two = ([run.seconds for run in runs] for runs in zip(*pairs, strict=True))
-    identical = all(first.wmse.equals(second.wmse) for first, second in pairs)
-    row = {
-        "Replications": f"{replications:,}",
-        "One worker": duration(median(one)),
-        "Two workers": duration(median(two)),
-        "Speed-up": spread(ratios(one, two)),
-        "Target": f"{LEAST_SCALING}×",
-        "Met": verdict(median(ratios(one, two)) >= LEAST_SCALING, settings),
-        "Risks": "identical" if identical else "**different**",
-    }
+    for replications in settings.size(1000, quick=10), settings.size(3000, quick=30):
+        run = partial(our_study, workloads.regression(shapes), replications)
+        pairs = [(run(jobs=1, seed=seed), run(jobs=2, seed=seed)) for seed in settings.rounds(1)]
+        one, two = ([run.seconds for run in runs] for runs in zip(*pairs, strict=True))
+        identical = all(first.wmse.equals(second.wmse) for first, second in pairs)
+        rows.append(
+            {
+                "Replications": f"{replications:,}",
+                "One worker": duration(median(one)),
+                "Two workers": duration(median(two)),
+                "Speed-up": spread(ratios(one, two)),
+                "Target": f"{LEAST_SCALING}×",
+                "Met": verdict(median(ratios(one, two)) >= LEAST_SCALING, settings),
+                "Risks": "identical" if identical else "**different**",
+            }
+        )
+        sound &= identical
     caption = f"{workloads.regression_in_words(shapes)}, start-up included."
-    yield Table("Two workers against one", caption, [row], identical)
+    yield Table("Two workers against one", caption, rows, sound)
 
 
 def memory(settings: Settings) -> Iterator[Table]:
