@@ -4,6 +4,7 @@ import platform
 import re
 import subprocess
 from functools import cache
+from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
@@ -61,5 +62,6 @@ def _processor() -> str:
 
 def _blas_kernels() -> str:
     """OpenBLAS can be held to older instructions, which would flatter our own kernels."""
+    import_module("numpy")
     libraries = [library for library in threadpool_info() if library["user_api"] == "blas"]
     return ", ".join({library.get("architecture", "default") for library in libraries})

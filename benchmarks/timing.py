@@ -19,13 +19,16 @@ def clocked(call: Callable[[], T]) -> tuple[float, T]:
 
 
 def best_of(clocked_call: Callable[[], tuple[float, T]], patience: float) -> tuple[float, T]:
-    """Call once, then again until `patience` seconds are spent, and keep the least time."""
-    least, result = clocked_call()
-    spent = least
-    while spent < patience:
+    """The least time of the calls that fit in `patience` seconds.
+
+    A call under a second is made three times at least, since one may meet a garbage collection.
+    """
+    seconds, result = clocked_call()
+    times = [seconds]
+    while sum(times) < patience or (patience and len(times) < 3 and seconds < 1):
         seconds, result = clocked_call()
-        least, spent = min(least, seconds), spent + seconds
-    return least, result
+        times.append(seconds)
+    return min(times), result
 
 
 def ratios(numerators: Rounds, denominators: Rounds) -> list[float]:
