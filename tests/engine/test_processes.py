@@ -173,14 +173,16 @@ def test_dask_starts_its_own_cluster_whose_workers_end_with_the_parent(study, he
 
 
 def test_ten_times_the_replications_need_no_more_memory(here):
-    script = (
-        "import resource, shutil, sys, simstudy;"
-        "simstudy.run('dgp=normal_means', 'estimator=[james_stein]', sys.argv[1], 'plot=false',"
-        " jobs=1, out='out'); shutil.rmtree('out');"
-        "print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
+    # A process inherits its parent's peak, so a small one stands between pytest and the run.
+    measure = (
+        "import resource, subprocess, sys;"
+        "subprocess.run(sys.argv[1:], check=True, capture_output=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
-    small, large = (
-        int(subprocess.check_output([sys.executable, "-c", script, f"replications={count}"]))
-        for count in (10**6, 10**7)
-    )
-    assert large <= 1.2 * small
+
+    def peak(count):
+        words = f"dgp=normal_means estimator=james_stein replications={count} plot=false --jobs 1"
+        command = [sys.executable, "-m", "simstudy", "run", *words.split(), "--out", str(count)]
+        return int(subprocess.check_output([sys.executable, "-c", measure, *command]))
+
+    assert peak(10**7) <= 1.2 * peak(10**6)
