@@ -40,6 +40,5 @@ def _near(path: Path) -> list[Path]:
     guesses = [Path("results", path.name), Path("results", path.stem), *sorted(path.glob("*"))]
     if path.is_file():
         guesses.append(path.parent)
-    return [folder for folder in dict.fromkeys(guesses) if (folder / "manifest.json").is_file()][
-        :10
-    ]
+    found = [folder for folder in dict.fromkeys(guesses) if (folder / "manifest.json").is_file()]
+    return found[:10]

@@ -95,8 +95,7 @@ def any_exceeds(typing: Any, a: Any, limit: Any) -> Any:
 
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         sizes = _called(builder, "fabs", arguments[0])
-        flags = builder.bitcast(builder.fcmp_ordered(">", sizes, arguments[1]), ir.IntType(a.count))
-        return cgutils.is_not_null(builder, flags)
+        return _any(builder, builder.fcmp_ordered(">", sizes, arguments[1]))
 
     return types.boolean(a, a), lower
 
@@ -104,8 +103,7 @@ def any_exceeds(typing: Any, a: Any, limit: Any) -> Any:
 @intrinsic
 def any_negative(typing: Any, a: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        flags = builder.fcmp_ordered("<", arguments[0], arguments[0].type(None))
-        return cgutils.is_not_null(builder, builder.bitcast(flags, ir.IntType(a.count)))
+        return _any(builder, builder.fcmp_ordered("<", arguments[0], arguments[0].type(None)))
 
     return types.boolean(a), lower
 
@@ -139,6 +137,10 @@ def registers(typing: Any, value: Any) -> Any:
 def _address(builder: Any, arguments: Any, vector: Any) -> Any:
     x, j = arguments[:2]
     return builder.bitcast(builder.gep(x, [j]), vector.as_pointer())
+
+
+def _any(builder: Any, flags: Any) -> Any:
+    return cgutils.is_not_null(builder, builder.bitcast(flags, ir.IntType(flags.type.count)))
 
 
 def _shuffled(builder: Any, value: Any, order: Any) -> Any:

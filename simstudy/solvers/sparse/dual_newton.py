@@ -39,7 +39,7 @@ def take_over(w: Workspace, level: float) -> None:
 
 @inner
 def predict(w: Workspace, before: float, level: float, stage: float) -> None:
-    """Carry residual / level on in a line from two levels to a third. Left as it is, so is β."""
+    """A start for the next stage: residual / level, which fixes β, carried on in a line."""
     dual, share = w.dual, min((level - stage) / (before - level), 1.0)
     for i in range(w.counts[TRAINING]):
         ratio = dual.residual[i] / level

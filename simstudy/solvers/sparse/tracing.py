@@ -24,6 +24,7 @@ from simstudy.solvers.sparse.workspace import (
 )
 
 BATCH = 32  # held-out rows that are predicted at once
+LOST = 2e-13  # the round-off in c, as a share of the level that zeroes β
 
 
 class Trace(NamedTuple):
@@ -126,12 +127,12 @@ def _move(w: Workspace, level: float, stage: float, ahead: float) -> int:
 @inner
 def _pull_is_lost(w: Workspace, level: float, top: float) -> bool:
     """Whether the penalty is below round-off, so that this solution serves every lower level."""
-    if level > 2e-13 * top:
+    if level > LOST * top:
         return False
     largest = 0.0
     for i in range(w.counts[SIZE]):
         largest = max(largest, abs(w.active.beta[i]))
-    return level * (1 + w.problem.ridge_ratio * largest) <= 2e-13 * top
+    return level * (1 + w.problem.ridge_ratio * largest) <= LOST * top
 
 
 @inner

@@ -3,7 +3,7 @@
 import numpy as np
 
 from simstudy.core.arrays import Indices, Vector
-from simstudy.solvers.compiler import inner
+from simstudy.solvers.compiler import inlined, inner
 from simstudy.solvers.simd.lanes import LANES, any_negative, load
 from simstudy.solvers.simd.products import dot, dot_rows, subtract_rows, subtract_tile
 from simstudy.solvers.sparse.workspace import (
@@ -139,24 +139,35 @@ def recruit(w: Workspace, level: float, ahead: float, noise: float) -> bool:
         if not any_negative(load(screen.margins, start)):
             continue
         for j in range(start, start + LANES):
-            if screen.margins[j] < 0:
-                gap = bound * screen.reach[j] - abs(rough_c[j]) * length + noise
-                if abs(gap) <= doubt:
-                    _training_column(w, j, screen.work)
-                    c = dot(screen.work, screen.residual, m)
-                    gap = bound * screen.reach[j] - abs(c) / problem.norms[j] + noise
-                violated |= gap < 0
-                if gap >= 0 and ahead == level:
-                    continue
-                if vacancy < 0:
-                    if not fresh:
-                        _measure_gaps(w, bound, noise)
-                    vacancy = _vacancy(w)
-                if vacancy == w.counts[MEMBERS] or gap < screen.gaps[vacancy]:
-                    fresh = _join(w, j, vacancy, fresh)
-                    screen.gaps[vacancy], vacancy = gap, -1
+            if not screen.margins[j] < 0:
+                continue
+            gap = _outsider_gap(w, j, bound, length, doubt, noise)
+            violated |= gap < 0
+            if gap >= 0 and ahead == level:  # a mere tie must not displace the next to enter
+                continue
+            if vacancy < 0:
+                if not fresh:
+                    _measure_gaps(w, bound, noise)
+                vacancy = _vacancy(w)
+            if vacancy == w.counts[MEMBERS] or gap < screen.gaps[vacancy]:
+                fresh = _join(w, j, vacancy, fresh)
+                screen.gaps[vacancy], vacancy = gap, -1
     _fill_in(w, fresh)
     return violated
+
+
+@inlined
+def _outsider_gap(
+    w: Workspace, j: int, bound: float, length: float, doubt: float, noise: float
+) -> float:
+    """How far column j is from its bound: roughly, unless that leaves the sign in doubt."""
+    screen = w.screen
+    gap: float = bound * screen.reach[j] - abs(screen.rough_c[j]) * length + noise
+    if abs(gap) <= doubt:
+        _training_column(w, j, screen.work)
+        c = dot(screen.work, screen.residual, w.counts[TRAINING])
+        gap = bound * screen.reach[j] - abs(c) / w.problem.norms[j] + noise
+    return gap
 
 
 @inner

@@ -12,7 +12,7 @@ from simstudy.solvers.simd.pointers import aligned
 SOLVED, CROWDED, STUCK = 0, 1, 2  # CROWDED: the active set has outgrown its room
 RELATIVE_TOLERANCE = 1e-10  # on the conditions, as a share of the penalty
 FAR = 1e300  # added to a bound, to put it out of reach
-ROUGH_NORM = 32_000.0
+ROUGH_NORM = 32_000.0  # no entry of a column with this norm overflows a 16-bit integer
 CHUNK = 128  # held-out rows that are worked on at once
 
 # The places in `counts`: active columns, members of the working set, training rows, columns that
