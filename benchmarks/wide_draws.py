@@ -62,7 +62,7 @@ def means_table(settings: Settings) -> Table:
         dgp = NormalMeans(K, 5.0)
         truth = dgp.truth(1)
         for name, estimator in estimators.items():
-            fit = estimator.told(truth).fit_block
+            fit = estimator.with_truth(truth).fit_block
             # A block keeps its Wald statistics, so each fit gets a new one.
             blocks = (dgp.draw(truth, 1, block).data for block in range(settings.size(20, quick=1)))
             seconds = min(clocked(partial(fit, data))[0] for data in blocks)

@@ -13,6 +13,7 @@ _EXPORTS = {
     "engine.results": ["load", "Results"],
     "core.errors": ["SimstudyError", "InputError", "FitError", "RunError"],
     "core.fits": ["Fit"],
+    "core.outputs": ["Estimate"],
     "estimators.least_squares": ["OLS", "OracleOLS", "Ridgeless"],
     "estimators.ridge": ["Ridge"],
     "estimators.lasso": ["Lasso", "PostLasso"],

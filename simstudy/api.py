@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from typing import Any
 
+from simstudy.config.naming import named_study
 from simstudy.engine import replay as one_replication
-from simstudy.engine.naming import named_study
 from simstudy.engine.results import Results
 from simstudy.engine.runner import run_study
 from simstudy.engine.study import Study

@@ -3,9 +3,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from simstudy.engine.config import load_study
+from simstudy.config import load_study
 from simstudy.engine.runner import run_study
-from simstudy.report.figures import FIGURES
+from simstudy.gallery import FIGURES
 
 ROOT = Path(__file__).resolve().parents[1]
 EXPERIMENTS = sorted(path.stem for path in (ROOT / "experiments").glob("*.yaml"))

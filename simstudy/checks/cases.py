@@ -10,9 +10,9 @@ from typing import Any
 from simstudy.checks import THEOREMS
 from simstudy.checks.check import Check
 from simstudy.checks.claims import Claim
+from simstudy.config import compose_settings
+from simstudy.config.grammar import split_override
 from simstudy.core.errors import InputError, OptionError, suggest
-from simstudy.engine.config import compose_settings
-from simstudy.engine.config.grammar import split_override
 
 MOST_CASES = 500  # of one check
 

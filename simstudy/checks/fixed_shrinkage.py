@@ -8,20 +8,20 @@ from simstudy.checks.claims import Claim, above, agree, below
 from simstudy.checks.means import MeansCheck
 from simstudy.checks.simulation import Quantity, Simulation
 from simstudy.core.arrays import Vector
-from simstudy.core.draws import Estimates
+from simstudy.core.draws import Means
 from simstudy.core.fits import Fits
 from simstudy.core.options import Share
-from simstudy.core.truth import Draws
+from simstudy.core.truth import Block
 from simstudy.estimators.stein import OracleShrinkage, Shrinkage, Unshrunk
-from simstudy.metrics.measures import Measures, Metric
+from simstudy.measures.measures import Measures, Metric
 
 
 @dataclass(frozen=True)
 class WaldExcess(Metric):
     """Q − K."""
 
-    def score(self, draws: Draws, fits: Fits) -> Vector:
-        assert isinstance(draws.data, Estimates)
+    def score(self, draws: Block, fits: Fits) -> Vector:
+        assert isinstance(draws.data, Means)
         return draws.data.wald - draws.data.K
 
 

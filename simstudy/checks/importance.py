@@ -16,13 +16,13 @@ import numpy as np
 
 from simstudy.checks.simulation import Simulation
 from simstudy.core.arrays import Matrix, Vector, read_only, squared_norms
-from simstudy.core.draws import Estimates
+from simstudy.core.draws import Means
 from simstudy.core.fits import Fits
 from simstudy.core.streams import Stream
-from simstudy.core.truth import Draws, MeansTruth, Truth
+from simstudy.core.truth import Block, MeansTruth, Truth
 from simstudy.dgp.base import DGP
 from simstudy.dgp.normal_means import NormalMeans
-from simstudy.metrics.measures import Measures, Metric
+from simstudy.measures.measures import Measures, Metric
 
 TRUE, PULLED, RADIAL = 0.5, 0.3, 0.2  # the laws' shares
 
@@ -46,9 +46,9 @@ class NearOrigin(DGP):
     def truth(self, seed: int) -> Truth:
         return self.target.truth(seed)
 
-    def draw(self, truth: Truth, seed: int, block: int) -> Draws:
+    def draw(self, truth: Truth, seed: int, block: int) -> Block:
         data = self.target.draw(truth, seed, block).data
-        assert isinstance(data, Estimates)
+        assert isinstance(data, Means)
         whiten, _, s = _geometry(truth)
         errors = data.values - truth.coef
         law, radius = Stream.USER_DGP.generator(seed, block).random((2, len(data)))
@@ -56,7 +56,7 @@ class NearOrigin(DGP):
         onto_radius = (1 - radius) * np.sqrt(truth.p / squared_norms(errors @ whiten))
         errors *= np.select(which, [1.0, math.sqrt(s)], onto_radius)[:, None]
         errors += np.outer(truth.coef, np.select(which, [1.0, s], 0.0)).T
-        return Draws(replace(data, values=read_only(errors)), truth)
+        return Block(replace(data, values=read_only(errors)), truth)
 
     def memory(self) -> int:
         return 2 * self.target.memory()
@@ -67,16 +67,16 @@ class NearOrigin(DGP):
 
 @dataclass(frozen=True)
 class WeightedLoss(Metric):
-    def score(self, draws: Draws, fits: Fits) -> Vector:
+    def score(self, draws: Block, fits: Fits) -> Vector:
         truth = draws.truth
         loss: Vector = squared_norms(truth.weight.root(fits.coef - truth.coef)) * weights(draws)
         return loss
 
 
 @lru_cache(maxsize=1)  # every estimator is scored on the same block
-def weights(draws: Draws) -> Vector:
+def weights(draws: Block) -> Vector:
     """The true density over the mixture's."""
-    assert isinstance(draws.data, Estimates)
+    assert isinstance(draws.data, Means)
     K, (whiten, mu, s) = draws.truth.p, _geometry(draws.truth)
     u = draws.data.values @ whiten
     Q, noncentrality = squared_norms(u), mu @ mu

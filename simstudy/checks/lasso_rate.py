@@ -16,11 +16,11 @@ from simstudy.core.arrays import Vector, squared_norms
 from simstudy.core.draws import Sample
 from simstudy.core.fits import Fits
 from simstudy.core.options import Count, Number
-from simstudy.core.truth import Draws
+from simstudy.core.truth import Block
 from simstudy.dgp.beta import Sparse
 from simstudy.dgp.regression import Regression
 from simstudy.estimators.lasso import Lasso
-from simstudy.metrics.measures import Measures, Metric
+from simstudy.measures.measures import Measures, Metric
 
 SIGNAL = 5  # the coefficients over the threshold λ/2n; the rate shows only once they clear it
 FACTOR = 2  # how far the risk may lie from that of s coefficients each off by the threshold
@@ -32,7 +32,7 @@ class Event(Metric):
 
     penalty: float
 
-    def score(self, draws: Draws, fits: Fits) -> Vector:
+    def score(self, draws: Block, fits: Fits) -> Vector:
         assert isinstance(draws.data, Sample)
         X = draws.data.X
         noise = draws.data.Y - X @ draws.truth.coef
@@ -44,7 +44,7 @@ class Event(Metric):
 class SidesOnEvent(Event):
     """‖Xd‖² + (λ/2)‖d off S‖₁ over (3λ/2)‖d on S‖₁ where the event occurs, and zero elsewhere."""
 
-    def score(self, draws: Draws, fits: Fits) -> Vector:
+    def score(self, draws: Block, fits: Fits) -> Vector:
         assert isinstance(draws.data, Sample)
         d, support = fits.coef - draws.truth.coef, draws.truth.coef != 0
         left = squared_norms(d @ draws.data.X.T) + self.penalty / 2 * np.abs(d) @ ~support
@@ -57,7 +57,7 @@ class SidesOnEvent(Event):
 class RiskOverRate(Metric):
     rate: float
 
-    def score(self, draws: Draws, fits: Fits) -> Vector:
+    def score(self, draws: Block, fits: Fits) -> Vector:
         return squared_norms(draws.truth.weight.root(fits.coef - draws.truth.coef)) / self.rate
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from simstudy.dgp.base import DGP
 from simstudy.engine.study import Scenario, Study
 from simstudy.estimators.base import Estimator
-from simstudy.metrics.measures import Measures
+from simstudy.measures.measures import Measures
 
 if TYPE_CHECKING:
     from simstudy.engine.results import Results

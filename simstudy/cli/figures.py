@@ -5,7 +5,7 @@ from pathlib import Path
 
 from simstudy.cli.arguments import add_out
 from simstudy.core.errors import InputError, suggest
-from simstudy.report.figures import DATA_SOURCE, FIGURES, NEEDS_DATA
+from simstudy.gallery import DATA_SOURCE, FIGURES, NEEDS_DATA
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(arguments: argparse.Namespace) -> int:
     names = _chosen(arguments.names, arguments.data)
-    from simstudy.report.figures.output import write_figures
+    from simstudy.gallery.output import write_figures
 
     out = arguments.out or Path("results", "figures")
     for name in write_figures(names, out, arguments.data):

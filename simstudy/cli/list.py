@@ -12,8 +12,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(arguments: argparse.Namespace) -> int:
     from simstudy.checks import CHECKS
-    from simstudy.engine.config import catalogue
-    from simstudy.report.figures import FIGURES
+    from simstudy.config import catalogue
+    from simstudy.gallery import FIGURES
 
     choices = catalogue()
     sections = {

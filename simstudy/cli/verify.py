@@ -31,9 +31,9 @@ def execute(arguments: argparse.Namespace) -> int:
     from simstudy.checks.claims import Verdict
     from simstudy.checks.findings import judge
     from simstudy.checks.tables import csv_rows, show
-    from simstudy.engine.files import write_rows
-    from simstudy.engine.folder import claimed
     from simstudy.engine.pool import worker_count
+    from simstudy.store.files import write_rows
+    from simstudy.store.folder import claimed
 
     worker_count(arguments.jobs, memory=1)  # refuses a bad --jobs even if nothing is simulated
     overrides = [word for word in arguments.words if "=" in word]

@@ -1,18 +1,20 @@
-"""What an estimator sees: a block of regression samples, or of normal-means estimates."""
+"""What a method sees: the data of a block of replications."""
 
-from collections.abc import Callable, Hashable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
 from simstudy.core.arrays import Indices, Matrix, Vector, squared_norms
+from simstudy.core.errors import InputError
 from simstudy.core.weights import Weight
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
-class Shares:
+class Cache:
     """Keeps work that several estimators need, so that it is done once."""
 
     _work: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
@@ -24,8 +26,50 @@ class Shares:
         return result
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Data(Cache, ABC):
+    """The data of replications first, first + 1, …
+
+    A subclass writes `by_name` and, if it can hold several replications, `__len__` and `one`.
+    """
+
+    seed: int = 0
+    first: int = 0
+    # Given a replication, further data from its truth. They are drawn only if a method asks.
+    draw_validation: Callable[[int], Any] | None = field(default=None, repr=False)
+
+    @abstractmethod
+    def by_name(self) -> Mapping[str, Any]:
+        """Return the data of a block of one as a user's function names them, without copying."""
+
+    def __len__(self) -> int:
+        return 1
+
+    def one(self, row: int) -> Self:
+        """Return a block of one replication, counting from `first`."""
+        return self
+
+    @property
+    def validation(self) -> Self:
+        """Independent data from the same truth, for a block of one."""
+        if (draw := self.draw_validation) is None:
+            raise InputError("There are no validation data: pass validation=(X, y) to fit.")
+        further: Self = self.shared("validation", lambda: draw(self.first))
+        return further
+
+
 @dataclass(frozen=True, eq=False)
-class Regressors(Shares):
+class NamedData(Data):
+    """One replication of a user's DGP that is no regression."""
+
+    values: Mapping[str, Any]
+
+    def by_name(self) -> Mapping[str, Any]:
+        return self.values
+
+
+@dataclass(frozen=True, eq=False)
+class Regressors(Cache):
     """One X. When X is fixed, every replication shares this object and the work kept in it."""
 
     X: Matrix  # (n, p), read-only
@@ -33,13 +77,13 @@ class Regressors(Shares):
 
 
 @dataclass(frozen=True, eq=False)
-class Sample(Shares):
-    """Replications first, first + 1, … of a regression, all on the same X."""
+class Sample(Data):
+    """Replications of a regression, all on the same X."""
 
     regressors: Regressors
     Y: Matrix  # (replications, n), read-only
-    seed: int = 0
-    first: int = 0
+    d: Vector | None = None  # (n,), the treatment, in a block of one
+    given: Mapping[str, Any] | None = None  # a user's own data, with their types and other names
 
     def __len__(self) -> int:
         return len(self.Y)
@@ -48,6 +92,12 @@ class Sample(Shares):
         if len(self) == 1:
             return self
         return replace(self, Y=self.Y[row : row + 1], first=self.first + row)
+
+    def by_name(self) -> Mapping[str, Any]:
+        if self.given is not None:
+            return self.given
+        named = {"X": self.X, "y": self.y, "d": self.d, "clusters": self.regressors.clusters}
+        return {name: values for name, values in named.items() if values is not None}
 
     @property
     def X(self) -> Matrix:
@@ -61,15 +111,13 @@ class Sample(Shares):
 
 
 @dataclass(frozen=True, eq=False)
-class Estimates:
+class Means(Data):
     """Replications of θ̂, whose covariance is reported as scale · V."""
 
     values: Matrix  # (replications, K), read-only
     covariance: Weight  # V
     precision: Weight  # V⁻¹
     scale: Vector | None = None  # (replications,); None when V is known
-    seed: int = 0
-    first: int = 0
 
     def __len__(self) -> int:
         return len(self.values)
@@ -79,21 +127,17 @@ class Estimates:
         scale = None if self.scale is None else self.scale[rows]
         return replace(self, values=self.values[rows], scale=scale, first=self.first + row)
 
+    def by_name(self) -> Mapping[str, Any]:
+        F = self.covariance.factor()
+        V = (1 if self.scale is None else self.scale[0]) * F @ F.T
+        return {"estimate": self.values[0], "V": V}
+
     @property
     def K(self) -> int:
         return self.covariance.size
-
-    def reported_covariance(self) -> Matrix:
-        """scale · V, for a block of one."""
-        F = self.covariance.factor()
-        V: Matrix = (1 if self.scale is None else self.scale[0]) * F @ F.T
-        return V
 
     @cached_property
     def wald(self) -> Vector:
         """Q = θ̂'V̂⁻¹θ̂."""
         Q = squared_norms(self.precision.root(self.values))
         return Q if self.scale is None else Q / self.scale
-
-
-Data = Sample | Estimates

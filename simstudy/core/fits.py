@@ -7,6 +7,7 @@ import numpy as np
 
 from simstudy.core.arrays import Matrix, Vector, as_matrix, column_names
 from simstudy.core.errors import InputError
+from simstudy.core.outputs import Outputs
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,9 @@ class Inference(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Fits:
+class Fits(Outputs):
+    """The coefficients of a block of replications: slopes, or normal means."""
+
     coef: Matrix  # (replications, p), in the data's units
     intercept: Vector | None = None  # (replications,)
     penalty: float | None = None

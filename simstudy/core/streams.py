@@ -15,6 +15,11 @@ class Stream(IntEnum):
     SCALE = 5
     USER_DGP = 6
     USER_CODE = 7
+    VALIDATION = 8
+    TEST = 9
+    METHOD = 10
+    BOOTSTRAP = 11
+    TREATMENT = 12
 
     def generator(
         self, seed: int, block: int = 0, rows: int = 0, columns: int = 0

@@ -1,14 +1,16 @@
 """What a DGP knows and an estimator does not: the truth, and what theory says of the errors."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
 from simstudy.core.arrays import Indices, Matrix, Vector, squared_norms
 from simstudy.core.draws import Data, Regressors
-from simstudy.core.weights import Weight
+from simstudy.core.weights import Identity, Weight
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,19 +40,31 @@ def cluster_sums(rows: Matrix, clusters: Indices) -> Matrix:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Truth:
-    coef: Vector
-    weight: Weight  # the W of wmse, unless the study sets another
+    """The estimands. The one vector that wmse measures is `coef`, which may be empty."""
+
+    coef: Vector = field(default_factory=lambda: np.empty(0))
+    weight: Weight = field(default=Identity(0))  # the W of wmse, unless the study sets another
+    vector: str | None = None  # the name of `coef`
+    others: Mapping[str, Any] = field(default_factory=dict)  # the other estimands, by name
     noise_moments: float = math.inf  # the noise has moments of every order below this
+    # n and p, where the data hold X, y and d, and `effect` is an estimand.
+    treatment_shape: tuple[int, int] | None = None
+    no_validation: str | None = "this DGP draws no validation data"  # the reason, if there is one
 
     @property
     def p(self) -> int:
         return len(self.coef)
+
+    @property
+    def estimands(self) -> dict[str, Any]:
+        return {self.vector: self.coef, **self.others} if self.vector else dict(self.others)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MeansTruth(Truth):
     """θ̂ ~ (coef, covariance); `weight` is the inverse of the covariance."""
 
+    vector: str | None = "theta"
     covariance: Weight
     normal: bool = True
     scale_df: int | None = None
@@ -64,7 +78,9 @@ class MeansTruth(Truth):
 class RegressionTruth(Truth):
     """y = X·coef + e; `weight` is the covariance of a row of X."""
 
+    vector: str | None = "beta"
     n: int
+    mean_x: Vector | None = None  # of a row of X; None where its law is not known
     sigma: float | None = None  # None where a user's DGP does not say
     clusters: Indices | None = None
     fixed: Regressors | None = None
@@ -74,8 +90,8 @@ class RegressionTruth(Truth):
 
 
 @dataclass(frozen=True, eq=False)
-class Draws:
-    """A block of replications."""
+class Block:
+    """Replications that follow each other and have one truth."""
 
     data: Data
     truth: Truth

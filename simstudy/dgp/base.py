@@ -2,10 +2,12 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import Any
 
+from simstudy.core.arrays import Vector
 from simstudy.core.errors import OptionError
 from simstudy.core.options import Options
-from simstudy.core.truth import Draws, Truth
+from simstudy.core.truth import Block, Truth
 
 
 @dataclass(frozen=True)
@@ -17,13 +19,21 @@ class DGP(Options, ABC):
         """What all replications share."""
 
     @abstractmethod
-    def draw(self, truth: Truth, seed: int, block: int) -> Draws:
+    def draw(self, truth: Truth, seed: int, block: int) -> Block:
         """The `block_size` replications that start at block · block_size."""
 
     @property
     def block_size(self) -> int:
         """It depends on the options alone, so replication r is always drawn the same way."""
         return 1
+
+    def test_rows(self, truth: Truth, seed: int, replication: int) -> tuple[Any, Vector] | None:
+        """Return new rows of X and E[y | x] at each, to score a model that only predicts."""
+        return None
+
+    def caveats(self) -> list[str]:
+        """Return sentences that a reader of the results needs beside the numbers."""
+        return []
 
     @abstractmethod
     def memory(self) -> int:

@@ -10,7 +10,7 @@ from simstudy.core.arrays import Matrix, Vector, as_matrix, as_vector, read_only
 from simstudy.core.draws import Regressors, Sample
 from simstudy.core.errors import InputError, OptionError
 from simstudy.core.streams import Stream
-from simstudy.core.truth import Draws, RegressionTruth, Truth
+from simstudy.core.truth import Block, RegressionTruth, Truth
 from simstudy.core.user_code import own_global_generators
 from simstudy.core.weights import Identity, Weight
 from simstudy.dgp.base import DGP
@@ -33,7 +33,7 @@ class CustomDGP(DGP):
     def truth(self, seed: int) -> Truth:
         return self._replication(seed, 0).truth
 
-    def draw(self, truth: Truth, seed: int, block: int) -> Draws:
+    def draw(self, truth: Truth, seed: int, block: int) -> Block:
         draws = self._replication(seed, block)
         if draws.truth.p != truth.p:
             raise InputError(
@@ -56,7 +56,7 @@ class CustomDGP(DGP):
         function = getattr(self.function, "func", self.function)
         return getattr(function, "__name__", type(function).__name__)
 
-    def _replication(self, seed: int, replication: int) -> Draws:
+    def _replication(self, seed: int, replication: int) -> Block:
         place = f"The DGP {self._name}, in replication {replication},"
         try:
             with own_global_generators(seed, replication, role=0):
@@ -68,7 +68,7 @@ class CustomDGP(DGP):
         except InputError as error:
             raise InputError(f"{place} returned something unusable. {error}") from None
         truth = RegressionTruth(coef=beta, weight=weight, n=len(X))
-        return Draws(Sample(Regressors(X), y[None], seed, replication), truth)
+        return Block(Sample(Regressors(X), y[None], seed=seed, first=replication), truth)
 
 
 def _checked(returned: object) -> tuple[Matrix, Vector, Vector, Weight]:

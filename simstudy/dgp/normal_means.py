@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from simstudy.core.arrays import Vector, read_only
-from simstudy.core.draws import Estimates
+from simstudy.core.draws import Means
 from simstudy.core.errors import OptionError
 from simstudy.core.options import Count, NonNegative, Numbers, Positive, Table
 from simstudy.core.streams import Stream
-from simstudy.core.truth import Draws, MeansTruth, Truth
+from simstudy.core.truth import Block, MeansTruth, Truth
 from simstudy.core.weights import Diagonal, Factored, Identity, Weight, inverse
 from simstudy.dgp.base import DGP, agreed_size, replications_per_block
 from simstudy.dgp.covariances import Correlation, given_covariance
@@ -73,7 +73,7 @@ class NormalMeans(DGP):
             scale_df=self.scale_df,
         )
 
-    def draw(self, truth: Truth, seed: int, block: int) -> Draws:
+    def draw(self, truth: Truth, seed: int, block: int) -> Block:
         assert isinstance(truth, MeansTruth)
         K, count = self.size, self.block_size
         # Column-major, so that NumPy's inner loops run over replications and not over a small K.
@@ -83,10 +83,10 @@ class NormalMeans(DGP):
         scale = None
         if m := self.scale_df:
             scale = read_only(Stream.SCALE.generator(seed, block).chisquare(m, count) / m)
-        estimates = Estimates(
-            read_only(values), truth.covariance, truth.weight, scale, seed, block * count
+        estimates = Means(
+            read_only(values), truth.covariance, truth.weight, scale, seed=seed, first=block * count
         )
-        return Draws(estimates, truth)
+        return Block(estimates, truth)
 
     def describe(self) -> str:
         theta = "a given θ" if self.theta else f"noncentrality {self.noncentrality or 0:g}"

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Annotated
 
 import numpy as np
@@ -13,13 +13,15 @@ from simstudy.core.draws import Regressors, Sample
 from simstudy.core.errors import OptionError, within
 from simstudy.core.options import Count, NonNegative, Positive
 from simstudy.core.streams import Stream
-from simstudy.core.truth import Draws, NoiseCovariance, RegressionTruth, Truth
+from simstudy.core.truth import Block, NoiseCovariance, RegressionTruth, Truth
 from simstudy.core.weights import Weight
 from simstudy.dgp.base import DGP, agreed_size, replications_per_block
 from simstudy.dgp.beta import Pattern, Sparse
 from simstudy.dgp.covariances import centred
 from simstudy.dgp.noise import Clustered, Heteroskedastic, Noise, Normal
 from simstudy.dgp.x import Design, Gaussian, GivenX, Independent
+
+TEST_ROWS = 1000
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Regression(DGP):
     x: Design = field(default=Independent())
     beta: Pattern = field(default=Sparse())
     noise: Noise = field(default=Normal())
+    validation: Count | None = None  # rows drawn when a rule asks for them; None is n
 
     @property
     def is_fixed(self) -> bool:
@@ -87,7 +90,9 @@ class Regression(DGP):
             coef=read_only(self._coefficients(weight, seed)),
             weight=weight,
             noise_moments=self.noise.moments,
+            no_validation=None,
             n=n,
+            mean_x=self.x.row_mean(p) if fixed is None else fixed.X.mean(axis=0),
             sigma=self.sigma,
             clusters=clusters,
             fixed=fixed,
@@ -97,14 +102,43 @@ class Regression(DGP):
             spherical_noise=self.noise.spherical and not self._clustered_x,
         )
 
-    def draw(self, truth: Truth, seed: int, block: int) -> Draws:
+    def draw(self, truth: Truth, seed: int, block: int) -> Block:
         assert isinstance(truth, RegressionTruth)
         n = truth.n
         regressors = truth.fixed or self._random_regressors(seed, block, truth.clusters)
         Y = self.noise.shocks(Stream.NOISE.generator(seed, block, n), (self.block_size, n))
         Y *= (truth.fixed_noise or self._noise_covariance(regressors.X)).sd
         Y += regressors.X @ truth.coef
-        return Draws(Sample(regressors, read_only(Y), seed, block * self.block_size), truth)
+        validation = partial(self._validation, truth, seed)
+        first = block * self.block_size
+        return Block(
+            Sample(regressors, read_only(Y), seed=seed, first=first, draw_validation=validation),
+            truth,
+        )
+
+    def test_rows(self, truth: Truth, seed: int, replication: int) -> tuple[Matrix, Vector]:
+        assert isinstance(truth, RegressionTruth)
+        rng = Stream.TEST.generator(seed, replication, *self.shape)
+        X = truth.fixed.X if truth.fixed else self._further_rows(truth, rng, TEST_ROWS)[0]
+        return X, X @ truth.coef
+
+    def _validation(self, truth: RegressionTruth, seed: int, replication: int) -> Sample:
+        rng = Stream.VALIDATION.generator(seed, replication, *self.shape)
+        X, y = self._further_rows(truth, rng, self.validation or truth.n)
+        return Sample(Regressors(read_only(X)), read_only(y[None]), seed=seed, first=replication)
+
+    def _further_rows(
+        self, truth: RegressionTruth, rng: np.random.Generator, count: int
+    ) -> tuple[Matrix, Vector]:
+        """Whole samples of n rows, end to end, since a design or a noise may need exactly n."""
+        n, p = self.shape
+        designs, noises = [], []
+        for _ in range(math.ceil(count / n)):
+            X = truth.fixed.X if truth.fixed else self.x.draw(rng, n, p, truth.clusters)
+            designs.append(X)
+            noises.append(self.noise.shocks(rng, (1, n))[0] * self._noise_covariance(X).sd)
+        X = np.vstack(designs)[:count]
+        return X, X @ truth.coef + np.concatenate(noises)[:count]
 
     def describe(self) -> str:
         n, p = self.shape

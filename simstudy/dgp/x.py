@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from simstudy.core.arrays import Indices, Matrix, as_matrix
+from simstudy.core.arrays import Indices, Matrix, Vector, as_matrix
 from simstudy.core.errors import OptionError
 from simstudy.core.options import Numbers, Options, Table
 from simstudy.core.weights import Identity, Weight
@@ -42,6 +42,10 @@ class Design(Options, ABC):
         """The X that all replications share, and its centred X'X/n."""
         X = self.draw(rng, n, p, clusters)
         return X, SampleCovariance(p, X)
+
+    def row_mean(self, p: int) -> Vector:
+        """E[x], when X is drawn anew in each replication."""
+        return np.zeros(p)
 
     def first_column(self, p: int) -> tuple[float, float]:
         """The mean and standard deviation of the first regressor."""
@@ -203,6 +207,13 @@ class GivenRows(Design):
         self, rng: np.random.Generator, n: int, p: int, clusters: Indices | None
     ) -> tuple[Matrix, Weight]:
         return self.table.X, self.table
+
+    def row_mean(self, p: int) -> Vector:
+        return self._mean
+
+    @cached_property
+    def _mean(self) -> Vector:
+        return np.asarray(self.table.X.mean(axis=0))
 
     def first_column(self, p: int) -> tuple[float, float]:
         return self._first_column

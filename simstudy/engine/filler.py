@@ -13,7 +13,7 @@ from simstudy.engine.pool import Pool, WorkerLost, open_pool
 from simstudy.engine.progress import Progress
 from simstudy.engine.replay import replay_command
 from simstudy.engine.schedule import Schedule, Task, tasks_for
-from simstudy.engine.store import Store
+from simstudy.store.series import Store
 
 MERGED_CELLS = 2**16  # smaller shards are merged, so that a long run leaves few files
 

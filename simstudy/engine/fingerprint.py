@@ -30,7 +30,7 @@ import numpy as np
 from simstudy.core.options import Options
 
 PACKAGE = Path(__file__).resolve().parents[1]
-NUMERIC = "core", "solvers", "theory", "metrics", "dgp", "estimators", "engine/worker.py"
+NUMERIC = "core", "solvers", "theory", "measures", "dgp", "estimators", "engine/worker.py"
 DATA_SUFFIXES = ".csv .tsv .xls .xlsx .dta .parquet .feather .npy .npz .mat .h5 .json .pkl"
 # What Python and its libraries write into classes and modules for their own use.
 BOOKKEEPING = frozenset(

@@ -14,7 +14,7 @@ from simstudy.engine.fingerprint import Fingerprints
 from simstudy.engine.study import Scenario, Study
 from simstudy.engine.worker import one_thread
 from simstudy.estimators.base import Estimator
-from simstudy.metrics.group_sums import GROUPS
+from simstudy.measures.group_sums import GROUPS
 
 BARE_WORKER = 200e6  # bytes
 

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from simstudy.core.arrays import Indices, Matrix, Vector
-from simstudy.core.draws import Estimates
+from simstudy.core.draws import Means, Sample
 from simstudy.core.errors import FitError, InputError, suggest
-from simstudy.core.truth import Draws
+from simstudy.core.truth import Block
 from simstudy.engine.plan import importable
 from simstudy.engine.study import Scenario, Study
 from simstudy.engine.worker import Bench, Work, one_thread, single, warnings_raise
@@ -48,8 +48,9 @@ def replay_command(
 def draw(study: Study, number: int, replication: int) -> RegressionDraw | MeansDraw:
     with _replication(study, number, replication) as (_, draws):
         data, coef = draws.data, draws.truth.coef.copy()
-        if isinstance(data, Estimates):
-            return MeansDraw(data.values[0].copy(), data.reported_covariance(), coef)
+        if isinstance(data, Means):
+            return MeansDraw(data.values[0].copy(), data.by_name()["V"], coef)
+        assert isinstance(data, Sample)
         return RegressionDraw(data.X.copy(), data.y.copy(), coef, data.regressors.clusters)
 
 
@@ -88,7 +89,7 @@ def _scenario(study: Study, number: int, replication: int) -> Scenario:
 
 
 @contextmanager
-def _replication(study: Study, number: int, replication: int) -> Iterator[tuple[Bench, Draws]]:
+def _replication(study: Study, number: int, replication: int) -> Iterator[tuple[Bench, Block]]:
     scenario = _scenario(study, number, replication)
     dgp = scenario.dgp
     bench = Bench(Work(dgp, scenario.seed, scenario.measures, scenario.estimators, False))

@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from simstudy.core.errors import InputError, suggest
-from simstudy.engine.files import write_atomically, write_csv
-from simstudy.engine.manifest import EstimatorRecord, Manifest, ScenarioRecord, read_manifest
 from simstudy.engine.replay import replay_command
-from simstudy.engine.shard import joined
-from simstudy.engine.store import Store
 from simstudy.engine.summary import COLUMNS, compare
-from simstudy.metrics.moments import Estimate, Paired
+from simstudy.measures.moments import Estimate, Paired
+from simstudy.store.files import write_atomically, write_csv
+from simstudy.store.manifest import EstimatorRecord, Manifest, ScenarioRecord, read_manifest
+from simstudy.store.series import Store
+from simstudy.store.shard import joined
 
 Which = str | tuple[int, str]  # a label, or a scenario's number and a label
 

@@ -12,15 +12,15 @@ from pathlib import Path
 import simstudy
 from simstudy.core.errors import RunError
 from simstudy.engine.filler import Filler
-from simstudy.engine.folder import claimed
-from simstudy.engine.manifest import Manifest
 from simstudy.engine.plan import Planned, importable, make_plan
 from simstudy.engine.pool import worker_count
 from simstudy.engine.progress import Progress
 from simstudy.engine.results import Results, save
-from simstudy.engine.store import Store
 from simstudy.engine.study import Study
 from simstudy.engine.summary import Summarised, summarise
+from simstudy.store.folder import claimed
+from simstudy.store.manifest import Manifest
+from simstudy.store.series import Store
 
 LIBRARIES = "numpy", "scipy", "numba", "pandas", "pyarrow", "joblib", "hydra-core"
 

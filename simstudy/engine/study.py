@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from simstudy.core.errors import OptionError, suggest
-from simstudy.core.options import Count, Number, Options, Whole
+from simstudy.core.options import Count, Number, Options, Positive, Whole
 from simstudy.dgp.base import DGP
 from simstudy.estimators.base import Estimator
-from simstudy.metrics.measures import Measures
+from simstudy.measures.measures import Measures
 
 MOST_SCENARIOS = 100_000
 Replications = Annotated[Count, Field(ge=2, le=10**10)]
@@ -29,6 +29,8 @@ class Scenario(Options):
     baseline: str | None = None  # the label that differences and ratios refer to
     precision: Annotated[Number, Field(gt=0, lt=1)] | None = None  # mcse / wmse to aim for
     max_replications: Replications = 1_000_000
+    timeout: Positive | None = None  # seconds for one fit
+    warnings: Literal["keep", "fail"] = "keep"  # what becomes of a fit that warns
 
     def check(self) -> None:
         if not self.estimators:
@@ -61,6 +63,10 @@ class Study(Options):
     aim: str = ""
     backend: Backend = field(default_factory=Backend)
     plot: bool = True
+    keep_estimates: bool | None = None  # None keeps them unless they are large or cheap to refit
+    axes: tuple[tuple[str, ...], ...] = ()  # the swept keys, grouped where they move together
+    # `labels`, `figures`, `tables` and `published`, as plain data. They change no number.
+    presentation: dict[str, Any] = field(default_factory=dict)
     config: dict[str, Any] = field(default_factory=dict)  # resolved, and fit for JSON
     arguments: tuple[str, ...] | None = None  # what follows `simstudy run`; None if made of objects
     folder: Path | None = None  # of the study file, where its own modules are

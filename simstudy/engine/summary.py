@@ -5,17 +5,18 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from simstudy.core.describe import describe, options_of
 from simstudy.core.truth import Tail
-from simstudy.engine.manifest import EstimatorRecord, ScenarioRecord, describe, options_of
 from simstudy.engine.plan import Planned
-from simstudy.engine.shard import Shard
-from simstudy.engine.store import Store, windows
 from simstudy.engine.worker import one_thread
-from simstudy.metrics.exact import exact_measures
-from simstudy.metrics.group_sums import GROUPS, GroupSums
-from simstudy.metrics.measures import BUILT_IN
-from simstudy.metrics.moments import Paired, Pairs
-from simstudy.metrics.tally import Row, Tally, honest
+from simstudy.measures.exact import exact_measures
+from simstudy.measures.group_sums import GROUPS, GroupSums
+from simstudy.measures.measures import BUILT_IN
+from simstudy.measures.moments import Paired, Pairs
+from simstudy.measures.tally import Row, Tally, honest
+from simstudy.store.manifest import EstimatorRecord, ScenarioRecord
+from simstudy.store.series import Store, windows
+from simstudy.store.shard import Shard
 
 WINDOW = 1000 * GROUPS  # replications; fixed, so that sums never depend on the shards
 COLUMNS = "estimator", "metric", "value", "mcse", "exact", "replications", "failures"
@@ -137,7 +138,7 @@ def _theory(planned: Planned) -> dict[str, tuple[Tail, dict[str, float]]]:
         truth = scenario.dgp.truth(scenario.seed)
         weight, followed = scenario.measures.weight_for(truth), scenario.measures.followed(truth.p)
         for label, series in planned.series.items():
-            estimator = series.estimator.told(truth)
+            estimator = series.estimator.with_truth(truth)
             tail = estimator.tail(truth)
             error = estimator.exact(truth, weight) if tail > Tail.NO_MEAN else None
             theory[label] = tail, exact_measures(error, tail, weight, followed)

@@ -15,13 +15,13 @@ from threadpoolctl import ThreadpoolController
 
 from simstudy.core.errors import FitError, SimstudyError
 from simstudy.core.fits import Fits
-from simstudy.core.truth import Draws, Truth
+from simstudy.core.truth import Block, Truth
 from simstudy.dgp.base import DGP
 from simstudy.dgp.normal_means import NormalMeans
-from simstudy.engine.shard import PASSING, Shard
 from simstudy.estimators.base import Estimator
-from simstudy.metrics.measures import Measures
-from simstudy.metrics.scores import Scorer, Scores
+from simstudy.measures.measures import Measures
+from simstudy.measures.scores import Scorer, Scores
+from simstudy.store.shard import PASSING, Shard
 
 LONGEST = 2.0  # seconds of work that a task holds unsaved, unless one replication takes longer
 HARMLESS = DeprecationWarning, PendingDeprecationWarning, FutureWarning, ResourceWarning
@@ -85,11 +85,11 @@ class Bench:
         pace = (time.perf_counter() - since) / (reached - done)
         return Outcome(reached, {key: shard.cut(reached) for key, shard in shards.items()}, pace)
 
-    def draw(self, block: int) -> Draws:
+    def draw(self, block: int) -> Block:
         with warnings.catch_warnings():
             return self.work.dgp.draw(self.truth, self.work.seed, block)
 
-    def fit(self, key: str, draws: Draws) -> tuple[Fits, Scores]:
+    def fit(self, key: str, draws: Block) -> tuple[Fits, Scores]:
         # Whatever a method does to the handling of warnings is undone before the next one runs.
         with warnings.catch_warnings(), np.errstate(all="warn", under="ignore"):
             fits = self._told(key, draws.truth).fit_block(draws.data)
@@ -101,7 +101,7 @@ class Bench:
 
     def _told(self, key: str, truth: Truth) -> Estimator:
         if key not in self._running or self._running[key][0] is not truth:
-            self._running[key] = truth, self.work.estimators[key].told(truth)
+            self._running[key] = truth, self.work.estimators[key].with_truth(truth)
         return self._running[key][1]
 
     def _steps(self, shards: dict[str, Shard], start: int, stop: int) -> Iterator[int]:
@@ -127,7 +127,7 @@ class Bench:
                     self._record(key, shard, one, range(row, row + 1))
                 yield row + 1
 
-    def _record(self, key: str, shard: Shard, draws: Draws, rows: range) -> None:
+    def _record(self, key: str, shard: Shard, draws: Block, rows: range) -> None:
         try:
             fits, scores = self.fit(key, draws)
         except FAILURES as error:
@@ -155,7 +155,7 @@ class Bench:
                 shard.failures.setdefault(rows[row], f"In the metric {name}, {problem}")
 
 
-def single(draws: Draws, replication: int) -> Draws:
+def single(draws: Block, replication: int) -> Block:
     if len(draws.data) == 1:
         return draws
     return replace(draws, data=draws.data.one(replication - draws.data.first))

@@ -10,39 +10,62 @@ from simstudy.core.draws import Data, Regressors, Sample
 from simstudy.core.errors import InputError
 from simstudy.core.fits import Fit, Fits
 from simstudy.core.options import Options
+from simstudy.core.outputs import Outputs
 from simstudy.core.truth import ExactError, RegressionTruth, Tail, Truth
 from simstudy.core.weights import Weight
 
 
 @dataclass(frozen=True)
-class Estimator(Options, ABC):
+class Method(Options, ABC):
+    """Anything that a study compares. A subclass writes `fit_block` and `skip_reason`."""
+
     @abstractmethod
-    def fit_block(self, data: Any) -> Fits:
-        """Fit a `Sample` or `Estimates`. Unless `takes_blocks`, it holds one replication."""
+    def fit_block(self, data: Any) -> Outputs:
+        """Fit a block of data. Unless `takes_blocks`, it holds one replication."""
+
+    @abstractmethod
+    def skip_reason(self, truth: Truth) -> str | None:
+        """Return the reason why this does not apply to a scenario, if there is one."""
 
     def takes_blocks(self, truth: Truth) -> bool:
         return False
 
+    @property
+    def is_oracle(self) -> bool:
+        """Whether it makes use of the truth, which a report then says."""
+        return False
+
+    def with_truth(self, truth: Truth) -> "Method":
+        """Return the method that runs. Only an oracle makes use of the truth."""
+        return self
+
+    def exact(self, truth: Truth, weight: Weight) -> ExactError | None:
+        """Return the moments of the error, where theory gives them."""
+        return None
+
+    def tail(self, truth: Truth) -> Tail:
+        """Return how many moments the loss has, as far as theory says."""
+        return Tail.of(truth.noise_moments)
+
+
+@dataclass(frozen=True)
+class Estimator(Method):
+    """A method that estimates the coefficients. A subclass writes `fit_block`."""
+
+    @abstractmethod
+    def fit_block(self, data: Any) -> Fits: ...
+
     def obstacle(self, n: int, p: int) -> str | None:
-        """Why this cannot be fitted to n rows and p columns, if it cannot."""
+        """Return the reason why this cannot be fitted to n rows and p columns, if there is one."""
         return None
 
     def skip_reason(self, truth: Truth) -> str | None:
-        """Why this does not apply to a scenario, if it does not."""
         if isinstance(truth, RegressionTruth):
             return self.obstacle(truth.n, truth.p)
         return "it needs regression data"
 
-    def told(self, truth: Truth) -> "Estimator":
-        """The estimator that runs. Only an oracle makes use of the truth."""
+    def with_truth(self, truth: Truth) -> "Estimator":
         return self
-
-    def exact(self, truth: Truth, weight: Weight) -> ExactError | None:
-        """The moments of the error, where theory gives them."""
-        return None
-
-    def tail(self, truth: Truth) -> Tail:
-        return Tail.of(truth.noise_moments)
 
     def fit(self, X: Any, y: Any, *, clusters: Any = None, seed: int = 0) -> Fit:
         """Fit X (n, p) and y (n,): arrays, lists or DataFrames. `seed` draws the folds."""
@@ -71,7 +94,7 @@ class Estimator(Options, ABC):
             raise InputError("clusters has a single label, but two or more are needed.")
         if reason := self.obstacle(n, p):
             raise InputError(f"{type(self).__name__} does not apply here: {reason}.")
-        return Sample(Regressors(rows, codes), response[None], seed)
+        return Sample(Regressors(rows, codes), response[None], seed=seed)
 
 
 @dataclass(frozen=True)
@@ -79,7 +102,11 @@ class Oracle(Estimator):
     """An infeasible benchmark, which becomes an ordinary estimator when told the truth."""
 
     @abstractmethod
-    def told(self, truth: Truth) -> Estimator: ...
+    def with_truth(self, truth: Truth) -> Estimator: ...
+
+    @property
+    def is_oracle(self) -> bool:
+        return True
 
     def fit_block(self, data: Data) -> Fits:
         raise InputError(f"{type(self).__name__} needs the truth, so it runs in studies only.")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from simstudy.core.draws import Data, Estimates
+from simstudy.core.draws import Means, Sample
 from simstudy.core.errors import FitError
 from simstudy.core.fits import Fit, Fits
 from simstudy.core.truth import MeansTruth, Truth
@@ -28,9 +28,9 @@ class Custom(Estimator):
         takes_X = hasattr(self.method, "fit") or parameters(self.method)[:1] == ["X"]
         return "it needs regression data" if takes_X and isinstance(truth, MeansTruth) else None
 
-    def fit_block(self, data: Data) -> Fits:
-        if isinstance(data, Estimates):
-            arguments, p = (data.values[0].copy(), data.reported_covariance()), data.K
+    def fit_block(self, data: Means | Sample) -> Fits:
+        if isinstance(data, Means):
+            arguments, p = (data.values[0].copy(), data.by_name()["V"]), data.K
         else:
             arguments, p = (data.X.copy(), data.y.copy()), data.X.shape[1]
         with own_global_generators(data.seed, data.first, role=1):

@@ -107,7 +107,7 @@ class OracleOLS(Oracle):
     intercept: bool = True
     errors: Errors = "robust"
 
-    def told(self, truth: Truth) -> OLS:
+    def with_truth(self, truth: Truth) -> OLS:
         assert isinstance(truth, RegressionTruth)
         chosen = np.flatnonzero(truth.coef)
         if len(chosen) == truth.p and truth.sigma is not None:
@@ -115,7 +115,7 @@ class OracleOLS(Oracle):
         return OLS(columns=tuple(chosen.tolist()), intercept=self.intercept, errors=self.errors)
 
     def skip_reason(self, truth: Truth) -> str | None:
-        return super().skip_reason(truth) or self.told(truth).skip_reason(truth)
+        return super().skip_reason(truth) or self.with_truth(truth).skip_reason(truth)
 
 
 def _best_approximation(truth: RegressionTruth, sigma: float) -> Indices:

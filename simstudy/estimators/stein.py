@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from simstudy.core.arrays import Matrix, Vector, as_matrix, as_vector, squared_norms
-from simstudy.core.draws import Data, Estimates
+from simstudy.core.draws import Means, Sample
 from simstudy.core.errors import FitError, InputError, OptionError
 from simstudy.core.fits import Fits
 from simstudy.core.options import NonNegative, Number, Numbers, Share, Table
@@ -76,16 +76,16 @@ class Shrinker(Estimator):
             raise InputError(f"V is of size {covariance.size}, but the estimate has {len(values)}.")
         if reason := self.too_few(self.restrictions(len(values))):
             raise InputError(f"{type(self).__name__} does not apply here: {reason}.")
-        return self.shrink_block(Estimates(values[None], covariance, inverse(covariance))).ravel()
+        return self.shrink_block(Means(values[None], covariance, inverse(covariance))).ravel()
 
-    def shrink_block(self, estimates: Estimates) -> Matrix:
+    def shrink_block(self, estimates: Means) -> Matrix:
         gap, wald = self._gap(estimates)
         w = np.reshape(self.shrinkage_weight(wald, self.restrictions(estimates.K)), (-1, 1))
         shrunk: Matrix = (1 - w) * gap if self.towards == "zero" else estimates.values - w * gap
         return shrunk
 
-    def fit_block(self, data: Data) -> Fits:
-        if isinstance(data, Estimates):
+    def fit_block(self, data: Means | Sample) -> Fits:
+        if isinstance(data, Means):
             return Fits(self.shrink_block(data))
         # Imported here so that a normal-means study never loads the compiler.
         from simstudy.estimators.least_squares import least_squares
@@ -98,7 +98,7 @@ class Shrinker(Estimator):
         coef = self.shrink_block(self._with_covariance(ols.coef, V, data.regressors.clusters))
         return sample.fits(coef * sample.columns.scale)
 
-    def _with_covariance(self, coef: Matrix, V: Matrix, clusters: Any) -> Estimates:
+    def _with_covariance(self, coef: Matrix, V: Matrix, clusters: Any) -> Means:
         if not V.any():  # a perfect fit: every Wald statistic is infinite
             V = 1e-200 * np.eye(len(V))
         too_few_clusters = (
@@ -107,7 +107,7 @@ class Shrinker(Estimator):
         try:
             if np.isfinite(V).all() and not too_few_clusters:
                 covariance = given_weight(V, "V")
-                return Estimates(coef, covariance, inverse(covariance))
+                return Means(coef, covariance, inverse(covariance))
         except OptionError:
             pass
         raise FitError(
@@ -115,7 +115,7 @@ class Shrinker(Estimator):
             " constant columns, and have more clusters than columns."
         )
 
-    def _gap(self, estimates: Estimates) -> tuple[Matrix, Vector]:
+    def _gap(self, estimates: Means) -> tuple[Matrix, Vector]:
         """θ̂ − θ̂_restricted, and the Wald statistic."""
         if self.towards == "zero":
             return estimates.values, estimates.wald
@@ -174,7 +174,7 @@ class Unshrunk(Estimator):
     def takes_blocks(self, truth: Truth) -> bool:
         return True
 
-    def fit_block(self, data: Estimates) -> Fits:
+    def fit_block(self, data: Means) -> Fits:
         return Fits(data.values)
 
     def exact(self, truth: Truth, weight: Weight) -> ExactError | None:
@@ -188,7 +188,7 @@ class OracleShrinkage(Oracle):
     def skip_reason(self, truth: Truth) -> str | None:
         return None if isinstance(truth, MeansTruth) else "it needs normal means"
 
-    def told(self, truth: Truth) -> Shrinkage:
+    def with_truth(self, truth: Truth) -> Shrinkage:
         assert isinstance(truth, MeansTruth)
         return Shrinkage(truth.p / (truth.p + truth.noncentrality))
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import simstudy
-from simstudy.engine.manifest import EstimatorRecord
 from simstudy.engine.results import Results
 from simstudy.report.grid import Axis, spell, spell_settings
 from simstudy.report.measures import BUILT_IN, OF_A_COEFFICIENT, Metrics, estimator_labels
+from simstudy.store.manifest import EstimatorRecord
 
 MOST_LISTED = 12  # values of one key
 WEIGHTS = {

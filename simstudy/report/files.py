@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable
 from pathlib import Path
 
 from simstudy.core.errors import InputError
-from simstudy.engine.files import write_atomically
+from simstudy.store.files import write_atomically
 
 RISK_PLOT, PAGE, TABLES, PLOTS = "risk.png", "report.html", "tables", "plots"
 # Every file made here holds these words, in a comment or in its metadata.

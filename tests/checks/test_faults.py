@@ -9,7 +9,7 @@ from simstudy.checks import CHECKS, norm_inequalities
 from simstudy.checks.cases import select
 from simstudy.checks.findings import judge
 from simstudy.core.arrays import squared_norms
-from simstudy.core.draws import Estimates
+from simstudy.core.draws import Means
 from simstudy.dgp import normal_means
 from simstudy.dgp.noise import Clustered, Heteroskedastic, Noise
 from simstudy.estimators import elastic_net
@@ -63,7 +63,7 @@ FAULTS = {
         shrinkage, "stein_weight", lambda real, *options: lambda df: real(*options)(df + 3**2 - 3)
     ),
     "estimated scale ignored": instead(
-        Estimates, "wald", property(lambda data: squared_norms(data.precision.root(data.values)))
+        Means, "wald", property(lambda data: squared_norms(data.precision.root(data.values)))
     ),
     "no truncation": instead(SteinRule, "shrinkage_weight", lambda _, Q, q: (q - 2) / Q),
     "leverage without 1/n": instead(

@@ -1,7 +1,7 @@
 import pytest
 
 from simstudy.cli.main import main
-from simstudy.report.figures import FIGURES, output
+from simstudy.gallery import FIGURES, output
 
 
 @pytest.fixture(autouse=True)

@@ -2,8 +2,8 @@ import re
 
 from simstudy.checks import CHECKS
 from simstudy.cli.main import main
-from simstudy.engine.config import catalogue
-from simstudy.report.figures import FIGURES
+from simstudy.config import catalogue
+from simstudy.gallery import FIGURES
 
 
 def test_everything_is_listed_with_a_description(tmp_path, monkeypatch, capsys):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from simstudy.cli.main import main
-from simstudy.engine.config import load_study
+from simstudy.config import load_study
 
 
 @pytest.fixture(autouse=True)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from simstudy.cli.main import COMMANDS, main
-from simstudy.engine.config import catalogue
+from simstudy.config import catalogue
 
 ONLY_FOR_MEANS = {"unshrunk", "oracle_shrinkage"}
 FOR_MEANS = {*ONLY_FOR_MEANS, "shrinkage", "stein", "james_stein", "james_stein_plus", "pretest"}

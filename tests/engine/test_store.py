@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 
 import simstudy
 from simstudy import InputError, RunError
-from simstudy.engine.folder import claimed
+from simstudy.store.folder import claimed
 
 STORED = Path(__file__).parent / "stored" / "format-1"
 METHODS = """

@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import simstudy as ss
-from simstudy.engine.config import load_study
+from simstudy.config import load_study
 
 MANUAL = (Path(__file__).parents[2] / "docs/estimators.md").read_text(encoding="utf-8")
 PRESETS = load_study(None, ["dgp=sparse", "estimator=glob(*)"]).scenarios[0].estimators
@@ -26,7 +26,7 @@ def test_a_fit_depends_on_neither_its_block_nor_the_estimators_before_it(name):
     assert applicable
     for dgp in applicable:
         truth, other_truth = dgp.truth(0), dgp.truth(0)
-        method, block = PRESETS[name].told(truth), dgp.draw(truth, 0, 0).data
+        method, block = PRESETS[name].with_truth(truth), dgp.draw(truth, 0, 0).data
         alone = method.fit_block(block.one(3)).coef
         assert alone.shape == (1, truth.p)
         assert truth.weight.form(alone[0] - truth.coef) < truth.weight.form(truth.coef)
@@ -35,7 +35,7 @@ def test_a_fit_depends_on_neither_its_block_nor_the_estimators_before_it(name):
         used = dgp.draw(other_truth, 0, 0).data.one(3)
         for other in PRESETS.values():
             if not other.skip_reason(truth):
-                other.told(truth).fit_block(used)
+                other.with_truth(truth).fit_block(used)
         assert_array_equal(method.fit_block(used).coef, alone)
 
 

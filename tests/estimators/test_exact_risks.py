@@ -44,7 +44,7 @@ def assert_moments(method, truth, errors, W):
 def test_normal_means(method, options):
     dgp = ss.NormalMeans(**{"theta": THETA, "V": V} | options)
     truth = dgp.truth(0)
-    method = method.told(truth)
+    method = method.with_truth(truth)
     coef = np.vstack([method.fit_block(dgp.draw(truth, 0, b).data).coef for b in range(16)])
     for W in None, some_weight(7):
         assert_moments(method, truth, coef - THETA, W)
@@ -79,7 +79,7 @@ def test_fixed_x(method, p, noise, correlation):
     rng = np.random.default_rng(0)
     X, W = rng.normal(1, rng.uniform(1, 3, p), (12, p)), some_weight(p)
     truth = ss.Regression(x=ss.GivenX(X), beta=ss.Sparse(2), sigma=2, noise=noise).truth(0)
-    method = method.told(truth)
+    method = method.with_truth(truth)
     operator = np.array([method.fit(X, unit).coef for unit in np.eye(12)]).T
     variance = 4 * operator @ correlation @ operator.T
     exact = method.exact(truth, given_weight(W, "W"))
@@ -149,5 +149,5 @@ def test_the_oracle_keeps_the_largest_columns_that_are_worth_their_variance():
     Sigma, beta = 0.5 ** np.abs(np.subtract.outer(range(15), range(15))), truth.coef
     c = Sigma @ beta
     risks = [c @ beta - c[:k] @ np.linalg.solve(Sigma[:k, :k], c[:k]) + k / 40 for k in range(16)]
-    assert ss.OracleOLS().told(truth).columns == tuple(range(np.argmin(risks)))
+    assert ss.OracleOLS().with_truth(truth).columns == tuple(range(np.argmin(risks)))
     assert 0 < np.argmin(risks) < 15

@@ -5,7 +5,7 @@ from simstudy import OLS, NormalMeans, Regression, Ridge, Shrinkage, SteinRule, 
 from simstudy.engine.runner import run_study
 from simstudy.engine.study import Scenario, Study
 from simstudy.estimators.custom import Custom
-from simstudy.metrics.measures import CustomMetric, Measures
+from simstudy.measures.measures import CustomMetric, Measures
 
 
 def fragile(X, y):

@@ -12,7 +12,7 @@ PLUS = SteinRule(positive_part=True)
 
 def wmse(method, K, noncentrality, **options):
     truth = NormalMeans(K=K, noncentrality=noncentrality, rho=0.4, spread=5, **options).truth(0)
-    error = method.told(truth).exact(truth, truth.weight)
+    error = method.with_truth(truth).exact(truth, truth.weight)
     return truth.weight.form(error.bias) + error.weighted_variance
 
 

@@ -1,0 +1,126 @@
+"""Hydra's override grammar: reading values and sweeps, and writing them back."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cache
+from typing import Any
+
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import ChoiceSweep, Glob, Quote, QuotedString, RangeSweep
+from hydra.core.override_parser.types import Sweep as HydraSweep
+from hydra.errors import HydraException
+
+from simstudy.config.yaml_file import unquoted
+from simstudy.core.errors import InputError, OptionError
+from simstudy.engine.study import MOST_SCENARIOS
+
+
+@dataclass(frozen=True)
+class Sweep:
+    values: list[Any]
+
+
+def split_override(override: str) -> tuple[str, str, str]:
+    """The prefix (+, ++, ~ or nothing), the key and the value's text."""
+    left, equals, text = str(override).partition("=")
+    key = left.lstrip("+~")
+    prefix = left.removesuffix(key)
+    if not key.strip() or not (equals or prefix == "~") or prefix not in ("", "+", "++", "~"):
+        raise InputError(
+            f"{override!r} is not an override: write key=value, with no spaces, as in dgp.p=20,50."
+        )
+    if re.search(r"[^\\],$", text) and key.strip() != "aim":
+        raise InputError(f"{override!r} ends with a comma: leave no space after it, or drop it.")
+    return prefix, key.strip(), text
+
+
+def parse_value(key: str, text: str, options: list[str]) -> Any:
+    """A plain value or a `Sweep`. A glob chooses among the options."""
+    if not text.strip():
+        raise OptionError(key, "has no value: give one after the =, or null for none.")
+    # The grammar takes only ASCII unquoted, so each other character goes in as a code.
+    coded = re.sub(r"[^\x00-\x7f]", lambda match: f"U__{ord(match[0])}__", text)
+    try:
+        value = _parser().parse_override(f"key={coded}")._value
+    except (HydraException, RecursionError):
+        if key.endswith(("x.path", "x.decimal")):  # data (1).csv and a comma are no bare words
+            return text
+        raise OptionError(
+            key,
+            f"has the value {text[:80]}, which cannot be read. Write 1,2 or range(1,3) for a sweep"
+            " and [1,2] for a list. Text with punctuation needs quotes inside the shell's own, as"
+            " in 'key=[age,\"wage (net)\"]'.",
+        ) from None
+    if isinstance(value, Glob):
+        return Sweep(value.filter(options))
+    if isinstance(value, ChoiceSweep) and not value.shuffle:
+        return Sweep(_plain(value.list))
+    if isinstance(value, RangeSweep) and not value.shuffle:
+        return Sweep(_range(key, value))
+    if isinstance(value, HydraSweep):
+        raise OptionError(key, "cannot be swept at random: list its values, or give a range.")
+    return _plain(value)
+
+
+def as_override(key: str, value: Any) -> str:
+    """The override that sets a key to a plain value."""
+    return f"{key}={as_text(value)}"
+
+
+def as_text(value: Any) -> str:
+    """A value as it is written in an override. An object raises a TypeError."""
+    if isinstance(value, Sweep):
+        listed = ",".join(map(as_text, value.values))
+        return listed if len(value.values) > 1 else f"choice({listed})"
+    if isinstance(value, Mapping):
+        return "{" + ",".join(f"{_as_key(k)}:{as_text(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return f"[{','.join(map(as_text, value))}]"
+    if isinstance(value, str):
+        is_word = re.fullmatch(r"[A-Za-z_][\w./-]*", value) and unquoted(value) == value
+        bare = is_word and value.lower() not in ("null", "true", "false")
+        return value if bare else QuotedString(value, Quote.single).with_quotes()
+    if isinstance(value, bool | None):
+        return "null" if value is None else str(value).lower()
+    if isinstance(value, int | float):
+        return repr(value)
+    raise TypeError(f"{type(value).__name__} cannot be written as an override")
+
+
+def _as_key(key: Any) -> str:
+    return re.sub(r"[\\()\[\]{}:=, \t]", r"\\\g<0>", str(key))
+
+
+@cache
+def _parser() -> OverridesParser:
+    return OverridesParser.create()
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_plain(entry) for entry in value]
+    if isinstance(value, dict):
+        return {_plain(key): _plain(entry) for key, entry in value.items()}
+    if isinstance(value, QuotedString):
+        return _decoded(value.text)
+    return unquoted(_decoded(value)) if isinstance(value, str) else value
+
+
+def _decoded(text: str) -> str:
+    return re.sub(r"U__(\d{3,7})__", lambda match: chr(int(match[1])), text)
+
+
+def _range(key: str, sweep: RangeSweep) -> list[Any]:
+    """In decimal arithmetic, so that range(0.1,0.4,0.1) is 0.1, 0.2 and 0.3."""
+    ends = sweep.start, sweep.stop, sweep.step
+    start, stop, step = (Decimal(str(end)) for end in ends)
+    if not all(end.is_finite() for end in (start, stop, step)) or not step:
+        raise OptionError(key, "has a range that never ends: give finite ends and a nonzero step.")
+    count = math.ceil((stop - start) / step)
+    if count > MOST_SCENARIOS:
+        raise OptionError(key, f"takes over {MOST_SCENARIOS:,} values: use a larger step.")
+    kind = int if all(isinstance(end, int) for end in ends) else float
+    return [kind(start + i * step) for i in range(count)]

@@ -1,0 +1,90 @@
+"""Sums of errors over fixed groups of replications, and the squared bias that they give."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from simstudy.core.arrays import Matrix, Vector, squared_norms
+from simstudy.measures.moments import Estimate
+
+GROUPS = 50  # replication r is in group r mod GROUPS; this is part of the stored format
+
+
+@dataclass(eq=False)
+class GroupSums:
+    """Row i is the sum for the group of replication start + i.
+
+    Each sum keeps what rounding took from it, so the total does not depend on how the
+    replications were shared out among workers.
+    """
+
+    start: int
+    rounded: Matrix
+    remainder: Matrix
+
+    @classmethod
+    def zeros(cls, start: int, stop: int, width: int) -> Self:
+        shape = min(GROUPS, stop - start), width
+        return cls(start, np.zeros(shape), np.zeros(shape))
+
+    def add(self, first: int, rows: Matrix) -> None:
+        """Add the errors of replications first, first + 1, …"""
+        if len(rows) > GROUPS:
+            whole = len(rows) - len(rows) % GROUPS
+            rest = rows[whole:]
+            rows = rows[:whole].reshape(-1, GROUPS, rows.shape[1]).sum(axis=0)
+            rows[: len(rest)] += rest
+        place = (first - self.start) % GROUPS
+        if place + len(rows) > GROUPS:
+            self.add(self.start, rows[GROUPS - place :])
+            rows = rows[: GROUPS - place]
+        old = self.rounded[place : place + len(rows)]
+        new = old + rows
+        taken = new - old
+        self.remainder[place : place + len(rows)] += (old - (new - taken)) + (rows - taken)
+        old[:] = new
+
+    def absorb(self, other: "GroupSums") -> None:
+        self.add(other.start, other.rounded)
+        self.add(other.start, other.remainder)
+
+    @property
+    def total(self) -> Matrix:
+        total: Matrix = self.rounded + self.remainder
+        return total
+
+
+def bias2_and_variance(counts: Vector, losses: Vector, sums: Matrix) -> tuple[Estimate, Estimate]:
+    """From each group's size, summed loss and summed whitened error, with jackknife errors."""
+    counts, losses, sums = counts[counts > 0], losses[counts > 0], sums[counts > 0]
+    R, total = counts.sum(), sums.sum(axis=0)
+    if R < 2:
+        return Estimate(np.nan, np.nan), Estimate(np.nan, np.nan)
+
+    def split(size: Vector, loss: Vector, errors: Matrix) -> Matrix:
+        bias2 = (squared_norms(errors) - loss) / (size * (size - 1))
+        return np.array([bias2, loss / size - bias2])
+
+    whole = split(R, losses.sum(), total[None])
+    mcse = np.full(2, np.nan)
+    if R - counts.max() >= 2:
+        # The jackknife for groups of unequal size (Busing, Meijer and van der Leeden, 1999).
+        ratio = R / counts
+        shifts = (ratio - 1) * (whole - split(R - counts, losses.sum() - losses, total - sums))
+        shifts -= (shifts / ratio).sum(axis=1, keepdims=True)
+        mcse = np.sqrt((shifts**2 / (ratio - 1)).mean(axis=1))
+        mcse[0] = max(mcse[0], _least_error_of_bias2(counts, sums))
+    bias2, variance = map(Estimate, whole[:, 0].tolist(), mcse.tolist())
+    return bias2, variance
+
+
+def _least_error_of_bias2(counts: Vector, sums: Matrix) -> float:
+    """√(2·tr((WS)²)/(R(R − 1))), its error when there is no bias.
+
+    The jackknife alone gives nothing when the mean error happens to fall near zero.
+    """
+    R = counts.sum()
+    centred = (sums - np.outer(counts / R, sums.sum(axis=0))) / np.sqrt(counts)[:, None]
+    products = np.einsum("ij,kj->ik", centred, centred)[np.triu_indices(len(counts), 1)]
+    return float(np.sqrt(2 * products.var() / (R * (R - 1))))

@@ -1,0 +1,1 @@
+"""The results folder: stored fits, manifests, and the files that simstudy owns there."""
