@@ -2,21 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, Protocol
+from typing import Any, Protocol
 
 import numpy as np
-from pydantic import Field
 
-from simstudy.core.arrays import Indices, Matrix, Vector, as_codes, as_vector
+from simstudy.core.arrays import Indices, Matrix, Vector, as_vector
 from simstudy.core.draws import Sample
 from simstudy.core.errors import InputError, OptionError
 from simstudy.core.fits import Curve
-from simstudy.core.options import Count, Labels, NonNegatives
-from simstudy.core.streams import Stream
+from simstudy.core.options import NonNegatives
 from simstudy.estimators.base import Estimator
+from simstudy.estimators.folds import Folds, check_folds, held_out_rows
 from simstudy.estimators.least_squares import Ridgeless
 from simstudy.estimators.scaling import Scaled, scaled
-from simstudy.solvers.folds import rows_by_label
 
 Criterion = Callable[[Vector], Curve]
 K_FOLD = ("cv", "1se")
@@ -32,7 +30,7 @@ class PenaltyPath(Protocol):
 class Penalised(Estimator):
     """The options that every penalised regression has."""
 
-    folds: Annotated[Count, Field(ge=2)] | Labels = 10  # how many, or each row's fold
+    folds: Folds = 10
     grid: NonNegatives | None = None  # the penalties to choose from, used as given
     intercept: bool = True
     standardize: bool = True
@@ -52,15 +50,11 @@ class Penalised(Estimator):
             self.refuse_unused("unless the penalty is searched for", "grid")
 
     def obstacle(self, n: int, p: int) -> str | None:
-        if not isinstance(self.folds, int):
-            if len(self.folds) != n:
-                raise OptionError("folds", f"has {len(self.folds)} labels, but n = {n}.")
-            if len(set(self.folds)) < 2:
-                raise OptionError("folds", "has a single label, but two or more are needed.")
+        check_folds(self.folds, n)
         return "it needs two rows or more" if n < 2 else None
 
     def held_out_rows(self, sample: Sample) -> list[Indices]:
-        return sample.shared(("folds", self.folds), lambda: _folds(sample, self.folds))
+        return held_out_rows(sample, self.folds)
 
     def search(self, criterion: Criterion, default: Callable[[], Curve]) -> Curve:
         return default() if self.grid is None else criterion(falling(self.grid))
@@ -141,17 +135,3 @@ def _joined(first: Curve, second: Curve) -> Curve:
     if first.se is None or second.se is None:
         return Curve(penalties[order], values)
     return Curve(penalties[order], values, np.concatenate([first.se, second.se])[order])
-
-
-def _folds(sample: Sample, folds: int | Labels) -> list[Indices]:
-    """Clusters stay whole. With fewer rows or clusters than folds, each is its own fold."""
-    n, clusters = len(sample.X), sample.regressors.clusters
-    if not isinstance(folds, int):
-        codes = as_codes(folds, "folds", n)
-        if clusters is not None and len(set(zip(clusters, codes, strict=True))) > max(clusters) + 1:
-            raise OptionError("folds", "splits a cluster: give all of its rows the same fold.")
-        return rows_by_label(codes)
-    units = n if clusters is None else int(clusters.max()) + 1
-    codes = Stream.FOLDS.generator(sample.seed, sample.first, units).permutation(units) % folds
-    codes = codes.astype(np.min_scalar_type(min(folds, units)))  # small codes sort in linear time
-    return rows_by_label(codes if clusters is None else codes[clusters])

@@ -8,7 +8,9 @@ from simstudy.solvers.columns import standardise
 
 def rows_by_label(codes: Indices) -> list[Indices]:
     """The rows that carry each of the codes 0, 1, 2, …"""
-    rows, ends = np.argsort(codes, kind="stable"), np.bincount(codes).cumsum().tolist()
+    ends = np.bincount(codes).cumsum().tolist()
+    small = codes.astype(np.min_scalar_type(len(ends)))  # small codes sort in linear time
+    rows = small.argsort(kind="stable")
     return [rows[start:stop] for start, stop in zip([0, *ends], ends, strict=False)]
 
 
