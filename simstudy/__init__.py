@@ -10,7 +10,7 @@ __version__ = "0.1.0"
 
 _EXPORTS = {
     "api": ["run", "draw", "replay"],
-    "engine.results": ["load", "Results"],
+    "report.results": ["load", "Results"],
     "core.errors": ["SimstudyError", "InputError", "FitError", "RunError"],
     "core.fits": ["Fit"],
     "core.outputs": ["Estimate"],

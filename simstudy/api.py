@@ -1,15 +1,18 @@
 """What the commands do, from Python. A study is named and overridden as on the command line."""
 
 import os
+import sys
 from pathlib import Path
 from typing import Any
 
 from simstudy.config.naming import named_study
 from simstudy.engine import replay as one_replication
-from simstudy.engine.results import Results
-from simstudy.engine.runner import run_study
+from simstudy.engine.plan import make_plan
+from simstudy.engine.runner import run_plan
 from simstudy.engine.study import Study
-from simstudy.report import files
+from simstudy.report import page
+from simstudy.report.results import Results
+from simstudy.store.folder import left_alone
 
 StudyName = str | Path | None
 
@@ -51,12 +54,9 @@ def replay(
 
 def run_and_plot(study: Study, out: str | os.PathLike[str] | None, jobs: int | None) -> Results:
     folder = Path("results", study.name) if out is None else Path(out).expanduser()
-    if study.plot:
-        files.refuse_others([folder / files.RISK_PLOT])
-    results = run_study(study, folder, jobs, progress=True)
-    files.remove_outdated(folder)
-    if study.plot:
-        from simstudy.report.plots import save_risk_plot
-
-        save_risk_plot(results)
+    plan = make_plan(study)
+    page.check(plan)
+    results = Results.of(run_plan(plan, folder, jobs, progress=True))
+    for path in page.refresh(results, study.plot):
+        print(left_alone(path), file=sys.stderr)
     return results

@@ -12,7 +12,7 @@ from simstudy.estimators.base import Estimator
 from simstudy.measures.measures import Measures
 
 if TYPE_CHECKING:
-    from simstudy.engine.results import Results
+    from simstudy.store.results import StoredResults
 
 
 class Reading(NamedTuple):
@@ -90,7 +90,7 @@ def measure(
 
 def _read(
     quantity: Quantity,
-    results: "Results",
+    results: "StoredResults",
     scenario: int,
     rows: Mapping[tuple[int, str, str], Reading],
 ) -> Reading:

@@ -15,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    from simstudy.engine.results import load
+    from simstudy.report.results import load
 
     try:
         results = load(arguments.folder)  # first, so that a wrong folder is refused at once

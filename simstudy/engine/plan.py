@@ -43,6 +43,8 @@ class Plan:
     study: Study
     scenarios: list[Planned]
     fingerprints: Fingerprints
+    metrics: tuple[str, ...] = ()  # the names in the summary that can be known before any fit
+    has_user_methods: bool = True  # which may add further named numbers
 
     @property
     def fits(self) -> int:

@@ -12,21 +12,27 @@ from pathlib import Path
 import simstudy
 from simstudy.core.errors import RunError
 from simstudy.engine.filler import Filler
-from simstudy.engine.plan import Planned, importable, make_plan
+from simstudy.engine.plan import Plan, Planned, importable, make_plan
 from simstudy.engine.pool import worker_count
 from simstudy.engine.progress import Progress
-from simstudy.engine.results import Results, save
 from simstudy.engine.study import Study
 from simstudy.engine.summary import Summarised, summarise
 from simstudy.store.folder import claimed
 from simstudy.store.manifest import Manifest
+from simstudy.store.results import StoredResults, save
 from simstudy.store.series import Store
 
 LIBRARIES = "numpy", "scipy", "numba", "pandas", "pyarrow", "joblib", "hydra-core"
 
 
-def run_study(study: Study, out: Path, jobs: int | None = None, progress: bool = False) -> Results:
-    plan = make_plan(study)
+def run_study(
+    study: Study, out: Path, jobs: int | None = None, progress: bool = False
+) -> StoredResults:
+    return run_plan(make_plan(study), out, jobs, progress)
+
+
+def run_plan(plan: Plan, out: Path, jobs: int | None, progress: bool) -> StoredResults:
+    study = plan.study
     workers = worker_count(jobs, max(planned.memory for planned in plan.scenarios))
     try:
         with claimed(out, "run"), importable(study.folder), ExitStack() as stack:
@@ -82,6 +88,7 @@ def _manifest(study: Study, summaries: list[Summarised], computed: int) -> Manif
         | {library: version(library) for library in LIBRARIES},
         config=study.config,
         swept=study.swept,
+        presentation=study.presentation,
         computed=computed,
         reused=max(sum(fits.values()) - computed, 0),
         scenarios=records,

@@ -14,13 +14,13 @@ from matplotlib.lines import Line2D
 from simstudy.core.truth import Truth
 from simstudy.core.weights import Weight
 from simstudy.dgp.base import DGP
-from simstudy.engine.results import Results
 from simstudy.engine.runner import run_study
 from simstudy.engine.study import Scenario, Study
 from simstudy.estimators.base import Estimator
 from simstudy.gallery.drawing import BAND_Z
 from simstudy.measures.measures import Measures
 from simstudy.report.style import MUTED
+from simstudy.store.results import StoredResults
 
 SEED, REPLICATIONS = 1, 2000
 PARTS = ["bias2", "variance", "wmse"]
@@ -46,7 +46,7 @@ def scenario(
 
 
 @contextmanager
-def simulation(scenarios: Iterable[Scenario]) -> Iterator[Results]:
+def simulation(scenarios: Iterable[Scenario]) -> Iterator[StoredResults]:
     """A study whose store lasts as long as this block. Each is too short to repay more workers."""
     with TemporaryDirectory(prefix="simstudy-") as folder:
         study = Study(name="figure", scenarios=tuple(scenarios), plot=False)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
-from simstudy.engine.results import Results
 from simstudy.report.charts.loops import draw_loops
 from simstudy.report.charts.series import Series
 from simstudy.report.charts.stacks import draw_stacks
@@ -15,6 +14,7 @@ from simstudy.report.measures import Metrics
 from simstudy.report.plots import RISK, axes_of, draw, fits_in_panels
 from simstudy.report.ranks import rank
 from simstudy.report.tables import Table, Tabulator
+from simstudy.store.results import StoredResults
 
 MOST_ROWS = 1000
 MOST_PANELS = 25
@@ -44,7 +44,7 @@ class Plot(NamedTuple):
     figure: Figure
 
 
-def tables_of(results: Results) -> dict[str, Table]:
+def tables_of(results: StoredResults) -> dict[str, Table]:
     tabulator, metrics = Tabulator(results, MOST_ROWS), Metrics.of(results)
     tables = {}
     if len(results.scenarios) == 1:
@@ -67,7 +67,7 @@ def tables_of(results: Results) -> dict[str, Table]:
     return {name: table for name, table in tables.items() if table.rows and table.heads}
 
 
-def plots_of(results: Results) -> Iterator[Plot]:
+def plots_of(results: StoredResults) -> Iterator[Plot]:
     axes, metrics = axes_of(results), Metrics.of(results)
     in_panels = not axes or fits_in_panels(axes, MOST_PANELS)
     reading = INTERVALS if in_panels else LOOPS
@@ -89,7 +89,7 @@ def plots_of(results: Results) -> Iterator[Plot]:
             yield Plot(name, title, caption, draw(series, axes, MOST_PANELS))
 
 
-def _further_series(results: Results, metrics: Metrics) -> Iterator[tuple[str, str, Series]]:
+def _further_series(results: StoredResults, metrics: Metrics) -> Iterator[tuple[str, str, Series]]:
     baselines = {scenario.baseline for scenario in results.scenarios} - {None}
     baseline = one_line(str(*baselines)) if len(baselines) == 1 else "the baseline"
     title = f"Risk relative to {baseline}"

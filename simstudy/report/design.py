@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import simstudy
-from simstudy.engine.results import Results
 from simstudy.report.grid import Axis, spell, spell_settings
 from simstudy.report.measures import BUILT_IN, OF_A_COEFFICIENT, Metrics, estimator_labels
 from simstudy.store.manifest import EstimatorRecord
+from simstudy.store.results import StoredResults
 
 MOST_LISTED = 12  # values of one key
 WEIGHTS = {
@@ -27,7 +27,7 @@ def swept_keys(axes: Sequence[Axis]) -> list[Entry]:
     return [Entry(axis.name, axis.listing(MOST_LISTED)) for axis in axes]
 
 
-def processes(results: Results) -> list[Entry]:
+def processes(results: StoredResults) -> list[Entry]:
     """Each distinct DGP, under the settings of the first scenario that has it."""
     first_seen: dict[str, str] = {}
     for scenario in results.scenarios:
@@ -35,7 +35,7 @@ def processes(results: Results) -> list[Entry]:
     return [Entry(settings, sentence) for sentence, settings in first_seen.items()]
 
 
-def estimators(results: Results) -> list[Entry]:
+def estimators(results: StoredResults) -> list[Entry]:
     entries = []
     for label in estimator_labels(results):
         records = [one.estimators[label] for one in results.scenarios if label in one.estimators]
@@ -44,7 +44,7 @@ def estimators(results: Results) -> list[Entry]:
     return entries
 
 
-def measures(results: Results) -> list[Entry]:
+def measures(results: StoredResults) -> list[Entry]:
     metrics = Metrics.of(results)
     weights = {spell(scenario.measures["weight"]) for scenario in results.scenarios}
     weight = " ".join(
@@ -68,7 +68,7 @@ def measures(results: Results) -> list[Entry]:
     return entries + [Entry(name, "The mean of a custom metric.") for name in metrics.custom]
 
 
-def provenance(results: Results) -> list[Entry]:
+def provenance(results: StoredResults) -> list[Entry]:
     versions = results.manifest["versions"]
     return [
         Entry("Run on", results.manifest["created"]),

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from simstudy.engine.results import Results
 from simstudy.report.grid import counted, one_line, spell_settings
+from simstudy.store.results import StoredResults
 
 PLACES_NAMED = 3
 
@@ -16,7 +16,7 @@ class Incident(NamedTuple):
     command: str | None = None  # that replays it
 
 
-def incidents(results: Results, most: int) -> dict[str, list[Incident]]:
+def incidents(results: StoredResults, most: int) -> dict[str, list[Incident]]:
     """By heading, with at most `most` under each."""
     kinds = {
         "Skipped": (_skips(results), "results.skips"),
@@ -33,13 +33,13 @@ def incidents(results: Results, most: int) -> dict[str, list[Incident]]:
     return listed
 
 
-def replications_phrase(results: Results) -> str:
+def replications_phrase(results: StoredResults) -> str:
     counts = [scenario.replications for scenario in results.scenarios]
     fewest = f"{min(counts):,} to " if min(counts) < max(counts) else ""
     return fewest + counted(max(counts), "replication")
 
 
-def _skips(results: Results) -> list[Incident]:
+def _skips(results: StoredResults) -> list[Incident]:
     """One for each reason, whatever sizes it quotes."""
     reasons: dict[tuple[str, str], dict[int, str]] = defaultdict(dict)
     for number, scenario in enumerate(results.scenarios):
@@ -56,7 +56,7 @@ def _skips(results: Results) -> list[Incident]:
     ]
 
 
-def _failures(results: Results) -> list[Incident]:
+def _failures(results: StoredResults) -> list[Incident]:
     found = []
     columns = results.failures[["estimator", "failures", "replication", "message", "replay"]]
     for number, label, count, first, message, replay in columns.itertuples():
@@ -69,13 +69,13 @@ def _failures(results: Results) -> list[Incident]:
     return found
 
 
-def _caps(results: Results) -> list[Incident]:
+def _caps(results: StoredResults) -> list[Incident]:
     capped = [number for number, scenario in enumerate(results.scenarios) if scenario.capped]
     text = f"The run stopped at max_replications{_where(results, capped)}. Raise it to go on."
     return [Incident(text)] if capped else []
 
 
-def _where(results: Results, numbers: Sequence[int]) -> str:
+def _where(results: StoredResults, numbers: Sequence[int]) -> str:
     if len(results.scenarios) == 1:
         return ""
     if len(numbers) == len(results.scenarios):

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from simstudy.engine.results import Results
 from simstudy.report.grid import one_line
+from simstudy.store.results import StoredResults
 
 
 class Measure(NamedTuple):
@@ -53,7 +53,7 @@ class Metrics(NamedTuple):
     coefficients: list[int]
 
     @classmethod
-    def of(cls, results: Results) -> "Metrics":
+    def of(cls, results: StoredResults) -> "Metrics":
         names = list(results.summary["metric"].unique())
         followed = {int(found[1]) for name in names if (found := re.search(r"\[(\d+)\]$", name))}
         return cls(
@@ -63,7 +63,7 @@ class Metrics(NamedTuple):
         )
 
 
-def estimator_labels(results: Results) -> list[str]:
+def estimator_labels(results: StoredResults) -> list[str]:
     """Those that ran somewhere, in the study's order."""
     fullest_first = sorted(results.scenarios, key=lambda scenario: -len(scenario.estimators))
     return list(dict.fromkeys(label for one in fullest_first for label in one.estimators))

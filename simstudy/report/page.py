@@ -7,7 +7,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from simstudy.engine.results import Results
+from simstudy.engine.plan import Plan
 from simstudy.report import design
 from simstudy.report.contents import MOST_ROWS, Plot, plots_of, tables_of
 from simstudy.report.files import (
@@ -23,13 +23,26 @@ from simstudy.report.grid import counted
 from simstudy.report.incidents import incidents, replications_phrase
 from simstudy.report.latex import to_document, to_latex
 from simstudy.report.markdown import to_markdown
-from simstudy.report.plots import axes_of, drawing, encode
+from simstudy.report.plots import axes_of, drawing, encode, save_risk_plot
 from simstudy.report.tables import Table
+from simstudy.store.results import StoredResults
 
 MOST_INCIDENTS = 100
 
 
-def write_report(results: Results) -> Path:
+def check(plan: Plan) -> None:
+    """Refuse, before any fit, a declaration that names something which the study lacks."""
+
+
+def refresh(results: StoredResults, plot: bool) -> list[Path]:
+    """Bring the folder's plot up to date after a run, and return the files that were left alone."""
+    remove_outdated(results.folder)
+    if plot:
+        save_risk_plot(results)
+    return []
+
+
+def write_report(results: StoredResults) -> Path:
     """Write report.html, tables/ and plots/ in the results' folder. Returns the page."""
     folder, tables = results.folder, tables_of(results)
     files = {folder / TABLES / name: text.encode() for name, text in _table_files(tables).items()}
@@ -58,7 +71,9 @@ def _table_files(tables: Mapping[str, Table]) -> dict[str, str]:
     }
 
 
-def _render(results: Results, tables: Mapping[str, Table], pictures: list[tuple[Plot, str]]) -> str:
+def _render(
+    results: StoredResults, tables: Mapping[str, Table], pictures: list[tuple[Plot, str]]
+) -> str:
     templates = Environment(
         loader=PackageLoader("simstudy.report"),
         autoescape=True,

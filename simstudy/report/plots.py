@@ -9,7 +9,6 @@ from typing import Any, Literal
 
 from matplotlib.figure import Figure
 
-from simstudy.engine.results import Results
 from simstudy.report.charts.dots import draw_dots
 from simstudy.report.charts.lines import draw_lines, facets
 from simstudy.report.charts.loops import draw_loops
@@ -17,6 +16,7 @@ from simstudy.report.charts.series import Series
 from simstudy.report.files import RISK_PLOT, SIGNATURE, write_all
 from simstudy.report.grid import Axis, find_axes
 from simstudy.report.style import house_style
+from simstudy.store.results import StoredResults
 
 RISK = "Weighted mean squared error"
 QUICK_PANELS = 9  # more would make every run wait
@@ -28,7 +28,7 @@ METADATA: dict[str, dict[str, Any]] = {  # with no dates, so that the same plot 
 }
 
 
-def save_risk_plot(results: Results) -> Path:
+def save_risk_plot(results: StoredResults) -> Path:
     """Draw wmse along the swept keys, as risk.png in the results' folder."""
     path = results.folder / RISK_PLOT
     with drawing():
@@ -37,7 +37,7 @@ def save_risk_plot(results: Results) -> Path:
     return path
 
 
-def axes_of(results: Results) -> list[Axis]:
+def axes_of(results: StoredResults) -> list[Axis]:
     return find_axes([scenario.settings for scenario in results.scenarios], results.swept)
 
 

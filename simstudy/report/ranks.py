@@ -3,12 +3,14 @@
 import math
 from collections.abc import Iterable
 
-from simstudy.engine.results import Results
 from simstudy.report.rounding import Z95
 from simstudy.report.tables import Rank
+from simstudy.store.results import StoredResults
 
 
-def rank(results: Results, metric: str, scenarios: Iterable[int]) -> dict[tuple[int, str], Rank]:
+def rank(
+    results: StoredResults, metric: str, scenarios: Iterable[int]
+) -> dict[tuple[int, str], Rank]:
     rows = results.summary[results.summary["metric"] == metric].dropna(subset="value")
     ranks: dict[tuple[int, str], Rank] = {}
     contested = rows[rows.index.duplicated(keep=False) & rows.index.isin(list(scenarios))]

@@ -9,11 +9,11 @@ from typing import Literal
 
 import numpy as np
 
-from simstudy.engine.results import Results
 from simstudy.report.grid import one_line, spell_row
 from simstudy.report.incidents import replications_phrase
 from simstudy.report.measures import OF_A_COEFFICIENT, estimator_labels, title_of
 from simstudy.report.rounding import exact_beside, with_error
+from simstudy.store.results import StoredResults
 
 Rank = Literal["best", "tied"]
 NO_MEAN = "†"
@@ -118,7 +118,7 @@ class Table:
 class Tabulator:
     """Lays out one study's summary, in tables of at most `most_rows` rows."""
 
-    results: Results
+    results: StoredResults
     most_rows: int
 
     def of_metric(self, metric: str, ranks: Mapping[tuple[int, str], Rank] = {}) -> Table:

@@ -7,11 +7,11 @@ from rich.padding import Padding
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from simstudy.engine.results import Results
 from simstudy.report.grid import fold_key, spell_settings
 from simstudy.report.incidents import incidents
 from simstudy.report.measures import Metrics
 from simstudy.report.tables import Table, Tabulator
+from simstudy.store.results import StoredResults
 
 MOST_ROWS = 40
 MOST_INCIDENTS = 8
@@ -20,7 +20,7 @@ GAP = 2
 LINE_UNDER_HEADS = box.Box("    \n    \n────\n    \n    \n    \n    \n    \n")
 
 
-def show(results: Results, console: Console) -> None:
+def show(results: StoredResults, console: Console) -> None:
     """Print value (error), then whatever was skipped, failed or fell short."""
     tables = [table for table in _tables(results) if table.rows and table.heads]
     for table in tables:
@@ -40,7 +40,7 @@ def show(results: Results, console: Console) -> None:
                 console.print(Text(f"    {command}", style="cyan"), soft_wrap=True)
 
 
-def _tables(results: Results) -> list[Table]:
+def _tables(results: StoredResults) -> list[Table]:
     tabulator, metrics = Tabulator(results, MOST_ROWS), Metrics.of(results)
     if len(results.scenarios) == 1:
         title = f"Risk {spell_settings(results.scenarios[0].settings)}".strip()

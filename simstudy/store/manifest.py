@@ -21,6 +21,21 @@ class EstimatorRecord(BaseModel):
     failures: int = 0  # draws with no estimate
     incidents: int = 0  # those, and the draws on which a custom metric failed
     first_incident: tuple[int, str] | None = None  # the replication and the message
+    warnings: int = 0  # fits that were kept although they warned
+    first_warning: tuple[int, str] | None = None
+    oracle: bool = False  # whether it makes use of the truth
+
+
+class MetricRecord(BaseModel):
+    """What one name in the summary's `metric` column stands for."""
+
+    measure: str | None  # the built-in measure, such as coverage; None for a user's own number
+    estimand: str | None  # its scalar estimand, or the number of its coefficient
+    title: str  # short, for an axis or a caption
+    description: str  # a sentence or two
+    nominal: float | None = None  # the value to compare with, such as the level of an interval
+    ranked: bool = False  # whether the least value is the best
+    paired: bool = False  # whether `paired` and `against_best` can compare it draw by draw
 
 
 class ScenarioRecord(BaseModel):
@@ -48,6 +63,11 @@ class Manifest(BaseModel):
     versions: dict[str, str]
     config: dict[str, Any]
     swept: list[str]
+    axes: list[list[str]] = []  # the swept keys, grouped where they move together
+    main_metric: str = "wmse"
+    metrics: dict[str, MetricRecord] = {}
+    presentation: dict[str, Any] = {}
+    notes: list[str] = []  # what a reader of the numbers must know
     computed: int  # fits
     reused: int
     scenarios: list[ScenarioRecord]

@@ -157,7 +157,7 @@ def test_a_folder_in_use_or_holding_other_files_is_refused(run, here):
 def test_a_study_stored_in_format_1_opens_whole():
     results = simstudy.load(STORED)
     saved = pd.read_csv(STORED / "summary.csv")
-    pd.testing.assert_frame_equal(results.summary.reset_index(drop=True), saved)
+    pd.testing.assert_frame_equal(results.summary.reset_index(drop=True), saved.assign(warnings=0))
     means = results.replications().groupby(["scenario", "estimator"], sort=False).wmse.mean()
     assert_allclose(means, saved.query("metric == 'wmse'").value)
     ratio = saved.query("metric == 'wmse_ratio' and estimator == 'ols'").value.item()

@@ -98,7 +98,9 @@ def test_summary_csv_is_tidy_and_keeps_text_as_text(run):
     estimators = {"=1+1": simstudy.OLS(), 'a,"b"': simstudy.Ridge(1.0)}
     results = run("dgp.p=5,6", estimator=estimators, replications=5)
     saved = pd.read_csv(results.folder / "summary.csv")
-    assert " ".join(saved) == "dgp.p estimator metric value mcse exact replications failures"
+    assert (
+        " ".join(saved) == "dgp.p estimator metric value mcse exact replications failures warnings"
+    )
     assert set(saved.estimator) == {"'=1+1", 'a,"b"'}
     assert_allclose(saved.value, results.summary.value, rtol=1e-12)
     pd.testing.assert_frame_equal(simstudy.load(results.folder).summary, results.summary)

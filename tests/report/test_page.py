@@ -4,13 +4,13 @@ from html import unescape
 import pytest
 
 from simstudy import InputError, Regression, Unshrunk
-from simstudy.engine.results import Results
 from simstudy.engine.study import Scenario
 from simstudy.estimators.custom import Custom
 from simstudy.report.contents import plots_of, tables_of
 from simstudy.report.files import SIGNATURE
 from simstudy.report.page import write_report
 from simstudy.report.plots import drawing
+from simstudy.report.results import Results
 from simstudy.report.tables import Cell
 
 

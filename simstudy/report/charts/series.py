@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from simstudy.core.arrays import Indices, Vector
-from simstudy.engine.results import Results
 from simstudy.report.measures import estimator_labels
 from simstudy.report.rounding import Z95
 from simstudy.report.style import markers, palette
+from simstudy.store.results import StoredResults
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,7 @@ class Series:
 
     @classmethod
     def of(
-        cls, results: Results, metric: str, name: str, reference: float | None = None
+        cls, results: StoredResults, metric: str, name: str, reference: float | None = None
     ) -> "Series":
         labels = estimator_labels(results)
         colours, shapes = palette(labels), markers(labels)

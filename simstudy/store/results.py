@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from simstudy.engine.replay import replay_command
 from simstudy.engine.summary import COLUMNS, compare
 from simstudy.measures.moments import Estimate, Paired
 from simstudy.store.files import write_atomically, write_csv
+from simstudy.store.format_1 import upgraded_manifest
 from simstudy.store.manifest import EstimatorRecord, Manifest, ScenarioRecord, read_manifest
 from simstudy.store.series import Store
 from simstudy.store.shard import joined
@@ -21,7 +22,7 @@ from simstudy.store.shard import joined
 Which = str | tuple[int, str]  # a label, or a scenario's number and a label
 
 
-class Results:
+class StoredResults:
     """The tables are DataFrames whose index is the scenario's number, counting from 0."""
 
     def __init__(self, folder: Path, manifest: Manifest, rows: pd.DataFrame) -> None:
@@ -29,7 +30,32 @@ class Results:
         self.name, self.aim, self.swept = manifest.name, manifest.aim, manifest.swept
         self.scenarios: list[ScenarioRecord] = manifest.scenarios
         self.computed, self.reused = manifest.computed, manifest.reused
-        self.summary = self._with_settings(rows)
+        self._rows = rows
+        self.summary = self._with_settings(rows if "warnings" in rows else rows.assign(warnings=0))
+        manifest = Manifest(**upgraded_manifest(manifest.model_dump(), rows.metric.unique()))
+        self.axes, self.presentation = manifest.axes, manifest.presentation
+        self.main_metric, self.metrics = manifest.main_metric, manifest.metrics
+        self.notes = manifest.notes
+
+    @classmethod
+    def of(cls, other: "StoredResults") -> Self:
+        return cls(other.folder, other._manifest, other._rows)
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str]) -> Self:
+        return cls.of(_load(path))
+
+    @cached_property
+    def warnings(self) -> pd.DataFrame:
+        """For each estimator that warned: how often, where first, and with what message."""
+        rows = [
+            (number, label, record.warnings, *record.first_warning)
+            for number, scenario in enumerate(self.scenarios)
+            for label, record in scenario.estimators.items()
+            if record.first_warning
+        ]
+        names = "scenario", "estimator", "warnings", "replication", "message"
+        return self._with_settings(pd.DataFrame(rows, columns=names))
 
     def __repr__(self) -> str:
         return f"<Results of {self.name}, in {self.folder}>"
@@ -85,7 +111,8 @@ class Results:
         best = record.estimators[min(values, key=values.__getitem__)]
         others = [record.estimators[label] for label in values]
         pairs = compare(self._store, others, best, record.replications, metric)
-        return {label: pair.difference for label, pair in zip(values, pairs, strict=True)}
+        gaps = {label: pair.difference for label, pair in zip(values, pairs, strict=True)}
+        return {label: gaps[label] for label in sorted(values, key=values.__getitem__)}
 
     @cached_property
     def _values(self) -> dict[tuple[int, str], dict[str, float]]:
@@ -144,10 +171,13 @@ class Results:
         return pd.concat([settings, rest], axis=1)
 
 
-def save(folder: Path, manifest: Manifest, rows: Sequence[tuple[Any, ...]]) -> Results:
+def save(folder: Path, manifest: Manifest, rows: Sequence[tuple[Any, ...]]) -> StoredResults:
     """Every run keeps its own manifest and summary in runs/. The latest is also at the top."""
     table, runs = pd.DataFrame(rows, columns=["scenario", *COLUMNS]), folder / "runs"
-    results, text = Results(folder, manifest, table), manifest.model_dump_json(indent=1).encode()
+    results, text = (
+        StoredResults(folder, manifest, table),
+        manifest.model_dump_json(indent=1).encode(),
+    )
     runs.mkdir(exist_ok=True)
     write_atomically(runs / f"{manifest.run}.parquet", table.to_parquet(index=False))
     write_atomically(runs / f"{manifest.run}.json", text)
@@ -156,7 +186,7 @@ def save(folder: Path, manifest: Manifest, rows: Sequence[tuple[Any, ...]]) -> R
     return results
 
 
-def load(path: str | os.PathLike[str]) -> Results:
+def _load(path: str | os.PathLike[str]) -> StoredResults:
     """Open a results folder, or an earlier run in it by its file runs/<id>.json."""
     path = Path(path).expanduser()
     file = path if path.suffix == ".json" and not path.is_dir() else path / "manifest.json"
@@ -169,4 +199,4 @@ def load(path: str | os.PathLike[str]) -> Results:
             f"The summary in {folder / 'runs'} is missing or damaged. Run the study again: it is"
             " rebuilt from the store."
         ) from None
-    return Results(folder, manifest, rows)
+    return StoredResults(folder, manifest, rows)
