@@ -2,16 +2,19 @@
 
 import re
 
+from simstudy.config.presentation import PRESENTATION
 from simstudy.core.errors import InputError, OptionError, suggest
 
 Key = tuple[str, ...]
 
 TARGET = "_target_"
 GROUPS = ("dgp", "dgp/x", "dgp/beta", "dgp/noise", "estimator", "backend")
-SCENARIO_KEYS = ("seed", "replications", "precision", "max_replications", "baseline")
-MEASURE_KEYS = ("weight", "coefficients", "level")
+SCENARIO_KEYS: Key = ("seed", "replications", "precision", "max_replications", "baseline")
+SCENARIO_KEYS += ("timeout", "warnings")
+MEASURE_KEYS = ("weight", "coefficients", "level", "null_value", "measures")
 STUDY_KEYS = (
-    *("aim", "dgp", "estimator", "backend", "grid", "metrics", "plot"),
+    *("aim", "dgp", "estimator", "backend", "grid", "metrics", "plot", "keep_estimates"),
+    *PRESENTATION,
     *SCENARIO_KEYS,
     *MEASURE_KEYS,
 )

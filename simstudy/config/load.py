@@ -31,6 +31,7 @@ LONGEST_COMMAND = 8000  # characters; the limit of the Windows shell
 NOT_SWEPT = {
     "aim": "a study has one aim",
     "plot": "a study has one plot",
+    "keep_estimates": "it does not change the numbers",
     "backend": "it does not change the numbers",
     "replications": "give the most that you need, which contains the fewer",
 }
@@ -74,6 +75,9 @@ def load_study(
         aim=_aim(config),
         backend=builder.backend(config),
         plot=config.get("plot", True),
+        keep_estimates=config.get("keep_estimates"),
+        axes=tuple(axis.names for axis in request.axes),
+        presentation=request.presentation,
         config=for_json(config | {"grid": dict(map(_grid_entry, request.axes))}),
         arguments=None if written is None else (*start, *overrides, *written),
         folder=next(iter(builder.importer.used), None) if shipped else file.parent.resolve(),

@@ -14,15 +14,15 @@ from simstudy.core.options import Options
 from simstudy.dgp.base import DGP
 from simstudy.dgp.custom import CustomDGP
 from simstudy.engine.study import Backend, Scenario
-from simstudy.estimators.base import Estimator
+from simstudy.estimators.base import Method
 from simstudy.estimators.custom import Custom
 from simstudy.measures.measures import CustomMetric, Measures, Metric
 
-# What each place holds, the wrapper for a user's function there, and what that is called with.
-ROLES: dict[str, tuple[str, type, Callable[[Any], Any], tuple[str, ...]]] = {
-    "dgp": ("a DGP", DGP, CustomDGP, ("rng",)),
-    "estimator": ("an estimator", Estimator, Custom, ("X", "y")),
-    "metrics": ("a metric", Metric, CustomMetric, ("estimate", "truth")),
+# What each place holds, and the wrapper for a user's function there.
+ROLES: dict[str, tuple[str, type, Callable[[Any], Any]]] = {
+    "dgp": ("a DGP", DGP, CustomDGP),
+    "estimator": ("an estimator", Method, Custom),
+    "metrics": ("a metric", Metric, CustomMetric),
 }
 
 
@@ -63,28 +63,27 @@ class Builder:
         options = {key: node[key] for key in MEASURE_KEYS if key in node}
         if isinstance(options.get("coefficients"), int):
             options["coefficients"] = [options["coefficients"]]
+        if isinstance(options.get("measures"), str):
+            options["measures"] = [name.strip() for name in options["measures"].split(",")]
         return Measures(**options, metrics=tuple(metrics.items()))
 
     def _members(self, nodes: Tree, key: str) -> dict[str, Any]:
         return {name: self._once(self._member, nodes[name], f"{key}.{name}") for name in nodes}
 
     def _member(self, node: Any, key: str) -> Any:
-        noun, kind, wrap, arguments = ROLES[key.partition(".")[0]]
+        noun, kind, wrap = ROLES[key.partition(".")[0]]
         if inspect.isclass(node):
             node = {TARGET: node}
-        made = self._object(node, key, len(arguments))
+        made = self._object(node, key, int(kind is DGP))
         if isinstance(made, kind):
             return made
-        if kind is Estimator and hasattr(made, "fit"):
-            return wrap(made)
-        wanted = f"a function of ({', '.join(arguments)})"
-        if not callable(made):
-            raise OptionError(key, f"is {name_of(made)}, but should be {noun} or {wanted}.")
+        if not (callable(made) or (kind is Method and hasattr(made, "fit"))):
+            raise OptionError(key, f"is {name_of(made)}, but should be {noun} or a function.")
         try:
-            if signature := _signature(made):
-                signature.bind(*arguments)
+            if kind is DGP and (signature := _signature(made)):
+                signature.bind("rng")
         except TypeError as error:
-            problem = f"should be {wanted}, but {name_of(made)} is not: {error}."
+            problem = f"should be a function of (rng), but {name_of(made)} is not: {error}."
             raise OptionError(key, problem) from None
         return wrap(made)
 

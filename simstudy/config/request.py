@@ -7,12 +7,13 @@ from typing import Any
 from simstudy.config.grammar import Sweep, parse_value, split_override
 from simstudy.config.keys import TARGET, Key, dotted, group_of, split
 from simstudy.config.library import Library
+from simstudy.config.presentation import merged, presentation_key, refuse_sweep
 from simstudy.config.settings import SELECTION, Setting, Source, expand
 from simstudy.config.sweeps import Axis, make_axis
-from simstudy.config.tree import ABSENT
+from simstudy.config.tree import ABSENT, Tree, assign, look_up
 from simstudy.core.errors import OptionError
 
-LISTS = (SELECTION, ("coefficients",))  # commas here make one list
+LISTS = (SELECTION, ("coefficients",), ("measures",))  # commas here make one list
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,8 @@ def read_override(override: str, library: Library) -> Entry:
         if name == "estimator" and text:
             return Entry(f"estimator.{text}", ABSENT)
         return Entry(name.removeprefix("grid."), ABSENT)
-    if name == "aim" and not (text[:1] in "'\"" and len(text) > 1 and text[-1] == text[0]):
+    is_prose = name == "aim" or (name.startswith("labels.") and not text.startswith("{"))
+    if is_prose and not (text[:1] in "'\"" and len(text) > 1 and text[-1] == text[0]):
         return Entry(name, text)
     return Entry(name, _parse(name, text, library), adds=prefix == "+")
 
@@ -62,12 +64,19 @@ class Request:
     library: Library
     settings: list[Setting] = field(default_factory=list)
     axes: list[Axis] = field(default_factory=list)
+    presentation: Tree = field(default_factory=dict)
 
     def add(self, entries: Iterable[Entry], source: Source, place: Key = ()) -> None:
         """All that one source says. It takes over any key that an earlier one sweeps."""
         settings: list[Setting] = []
         axes: list[Axis] = []
         for entry in self._with_grid_opened(entries):
+            if shown := presentation_key(entry.name):
+                if isinstance(entry.value, Sweep):
+                    raise refuse_sweep(entry.name)
+                value = merged(look_up(self.presentation, shown), entry.value)
+                self.presentation = assign(self.presentation, shown, value)
+                continue
             key, value = (*place, *split(entry.name)), entry.value
             if isinstance(value, Sweep) and key in LISTS:
                 value = _one_list(entry.name, value)
