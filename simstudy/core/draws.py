@@ -118,6 +118,7 @@ class Means(Data):
     covariance: Weight  # V
     precision: Weight  # V⁻¹
     scale: Vector | None = None  # (replications,); None when V is known
+    scale_df: int | None = None  # the degrees of freedom on which V was estimated
 
     def __len__(self) -> int:
         return len(self.values)

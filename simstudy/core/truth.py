@@ -86,6 +86,8 @@ class RegressionTruth(Truth):
     fixed: Regressors | None = None
     fixed_noise: NoiseCovariance | None = None  # given the fixed X
     gaussian_x: bool = False  # normal rows with mean zero, drawn anew each time
+    orthonormal_x: bool = False  # centred columns with X'X = nI
+    redrawn: bool = False  # each replication has a `coef` of its own
     spherical_noise: bool = False  # Ω = σ²I whatever X is, and X's rows are independent
 
 

@@ -134,7 +134,7 @@ class Ridge(tuning.Penalised):
         assert isinstance(truth, RegressionTruth)
         if self.rule == 0:
             return self.unpenalised.exact(truth, weight)
-        if isinstance(self.rule, str) or not (truth.fixed and truth.fixed_noise):
+        if isinstance(self.rule, str) or truth.redrawn or not (truth.fixed and truth.fixed_noise):
             return None
         moments = self._conditional_error(truth.fixed, truth.coef, truth.fixed_noise)
         return ExactError.from_root(*moments, weight)
