@@ -3,25 +3,26 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
-from simstudy.core.arrays import Matrix, Vector, squared_norms
+from simstudy.core.arrays import Indices, Matrix, Vector, squared_norms
 from simstudy.core.draws import Regressors
 from simstudy.core.truth import NoiseCovariance, cluster_sums
+from simstudy.estimators.error_kinds import Errors as Errors
 from simstudy.estimators.scaling import Columns, Scaled
-from simstudy.solvers.smoother import Smoother
-
-Errors = Literal["robust", "homoskedastic"]
+from simstudy.solvers.folds import rows_by_label
+from simstudy.solvers.smoother import ROUND_OFF, Smoother
 
 
 @dataclass(frozen=True, eq=False)
 class Sandwich:
-    """Estimated variances.
+    """The estimated variances of a fit whose fitted values are Hy.
 
-    Robust ones use leave-one-out errors (HC3), or leave-cluster-out errors (CR3) when the data
-    have clusters. Homoskedastic ones use the SSR over its expectation per unit of variance.
+    The kinds differ in what stands in for the errors: the residuals (hc0), those times a factor
+    for the degrees of freedom (hc1), those times (I − H)^(−1/2) (hc2), or the leave-one-out
+    errors (hc3, or robust). With clusters they become CR0 to CR3. Homoskedastic variances use the
+    SSR over its expectation per unit of variance.
     """
 
     data: Scaled
@@ -65,7 +66,7 @@ class Sandwich:
 
     @property
     def _by_cluster(self) -> bool:
-        return self.errors == "robust" and self.data.clusters is not None
+        return self.errors != "homoskedastic" and self.data.clusters is not None
 
     @property
     def _unidentified(self) -> Vector:
@@ -87,15 +88,44 @@ class Sandwich:
     def _noise(self) -> Matrix:
         """(replications, n): what stands in for each row's error."""
         span, shares, Y = self.smoother.span, self.smoother.shares, self.data.Y
-        noise = np.empty(Y.shape)
-        if self.errors == "robust":
+        if self.errors in ("robust", "hc3"):
+            noise = np.empty(Y.shape)
             for rows, errors in span.left_out_errors(Y, shares[None]):
                 noise[:, rows] = errors.T
-        else:
-            freedom = len(span.U) - span.centred - len(shares) + shares @ shares
-            variance = squared_norms(span.residuals(Y, shares)) / freedom
-            noise[:] = np.sqrt(variance)[:, None] if freedom > 1e-40 else np.nan
-        return noise
+            return noise
+        residuals, unfitted = span.residuals(Y, shares), len(span.U) - span.centred - len(shares)
+        if (freedom := unfitted + shares @ shares) <= 1e-40:  # the fit leaves no residual
+            return np.full(Y.shape, np.nan)
+        if self.errors == "homoskedastic":
+            return np.broadcast_to(np.sqrt(squared_norms(residuals) / freedom)[:, None], Y.shape)
+        if self.errors == "hc1":
+            n, clusters = len(span.U), self.data.clusters
+            units = n if clusters is None else clusters.max() + 1
+            residuals *= np.sqrt(units / (units - 1) * (n - 1) / (unfitted + shares.sum()))
+        return _standardised(residuals, self.smoother) if self.errors == "hc2" else residuals
+
+
+def _standardised(residuals: Matrix, smoother: Smoother) -> Matrix:
+    """Return the residuals times (I − H)^(−1/2), row by row or cluster by cluster."""
+    span = smoother.span
+    if span.clusters is None:
+        return np.asarray(residuals / np.sqrt(span.outside + span.U**2 @ smoother.shares))
+    result = residuals.copy()
+    for rows in rows_by_label(span.clusters):
+        directions, slack = _cluster_slack(smoother, rows)
+        # A direction that is fitted exactly holds no residual, as with a dummy for the cluster.
+        gain = np.where(slack > ROUND_OFF, slack, np.inf) ** -0.5
+        result[:, rows] += (residuals[:, rows] @ directions * (gain - 1)) @ directions.T
+    return result
+
+
+def _cluster_slack(smoother: Smoother, rows: Indices) -> tuple[Matrix, Vector]:
+    """Return eigenvectors and eigenvalues of I − H within a cluster. Its others are all one."""
+    span = smoother.span
+    constant = np.full((len(rows), int(span.centred)), len(span.U) ** -0.5)
+    root = np.hstack([constant, span.U[rows] * np.sqrt(1 - smoother.shares)])
+    directions, sizes, _ = np.linalg.svd(root, full_matrices=False)
+    return directions, 1 - sizes**2
 
 
 def conditional_error(
