@@ -17,12 +17,14 @@ from simstudy.dgp.covariances import ClusterCorrelation
 
 @dataclass(frozen=True)
 class Noise(Options, ABC):
+    """The law of the errors. Unless a subclass says otherwise, they are independent normals."""
+
     def shocks(self, rng: np.random.Generator, shape: tuple[int, int]) -> Matrix:
-        """(replications, n), each of variance one."""
+        """Return shocks of variance one, with a row for each replication."""
         return rng.standard_normal(shape)
 
     def covariance(self, z: Vector) -> NoiseCovariance:
-        """Ω/σ², given the standardised first regressor."""
+        """Return Ω/σ², given the standardised first regressor."""
         return NoiseCovariance(np.ones(len(z)))
 
     def clusters(self, n: int) -> Indices | None:
@@ -43,7 +45,7 @@ class Noise(Options, ABC):
 
     @abstractmethod
     def describe(self) -> str:
-        """A phrase that names the noise."""
+        """Return a phrase that names the noise."""
 
 
 @dataclass(frozen=True)
@@ -53,13 +55,30 @@ class IID(Noise):
 
 @dataclass(frozen=True)
 class Normal(IID):
+    """Independent normal noise.
+
+    Example:
+        >>> import simstudy
+        >>> simstudy.Normal().describe()
+        'normal noise'
+    """
+
     def describe(self) -> str:
         return "normal noise"
 
 
 @dataclass(frozen=True)
 class StudentT(IID):
-    """t on df degrees of freedom, times √((df − 2)/df)."""
+    """Independent Student t noise, multiplied by √((df − 2)/df) so that its variance is one.
+
+    Args:
+        df: The degrees of freedom, above 2. Up to 4, a squared error has no variance.
+
+    Example:
+        >>> import simstudy
+        >>> simstudy.StudentT(5).describe()
+        'Student t noise on 5 degrees of freedom'
+    """
 
     df: Annotated[Number, Field(gt=2)] = 5.0
 
@@ -77,7 +96,16 @@ class StudentT(IID):
 
 @dataclass(frozen=True)
 class Skewed(IID):
-    """A standardised gamma variable of shape 4/skewness². The default is the exponential."""
+    """Independent gamma noise of shape 4/skewness², centred and scaled to variance one.
+
+    Args:
+        skewness: The skewness, from −20 to 20. The default gives the exponential law.
+
+    Example:
+        >>> import simstudy
+        >>> simstudy.Skewed(-1).describe()
+        'gamma noise of skewness -1'
+    """
 
     skewness: Annotated[Number, Field(ge=-20, le=20)] = 2.0
 
@@ -93,7 +121,16 @@ class Skewed(IID):
 
 @dataclass(frozen=True)
 class Heteroskedastic(Noise):
-    """Normal, with variance σ²(1 − h + h·z²), where z is the standardised first regressor."""
+    """Normal noise of variance σ²(1 − h + h·z²), where z is the standardised first regressor.
+
+    Args:
+        h: The share of the variance that depends on z, from 0 to 1.
+
+    Example:
+        >>> import simstudy
+        >>> simstudy.Heteroskedastic(0.8).describe()
+        'heteroskedastic normal noise (h = 0.8)'
+    """
 
     h: Share = 0.5
 
@@ -110,7 +147,16 @@ class Heteroskedastic(Noise):
 
 @dataclass(frozen=True)
 class GivenVariances(Noise):
-    """Normal, with row i's variance σ² · valuesᵢ / mean(values)."""
+    """Normal noise whose variance in row i is σ² · valuesᵢ / mean(values).
+
+    Args:
+        values: The relative variances, one for each of the n rows.
+
+    Example:
+        >>> import simstudy
+        >>> simstudy.GivenVariances([1, 1, 9]).describe()
+        'normal noise with given relative variances'
+    """
 
     values: NonNegatives
 
@@ -136,7 +182,19 @@ class GivenVariances(Noise):
 
 @dataclass(frozen=True)
 class Clustered(Noise):
-    """Normal, with correlation rho inside each run of `size` rows. The last may be shorter."""
+    """Normal noise that is correlated within clusters of neighbouring rows.
+
+    Estimators are told the clusters, for their standard errors and their folds.
+
+    Args:
+        size: The number of rows in a cluster. The last cluster may have fewer.
+        rho: The correlation between two errors of one cluster.
+
+    Example:
+        >>> import simstudy
+        >>> simstudy.Clustered(size=4, rho=0.3).describe()
+        'normal noise with correlation 0.3 in clusters of 4'
+    """
 
     size: Count = 5
     rho: ClusterCorrelation = 0.5

@@ -20,16 +20,32 @@ from simstudy.dgp.noise import IID, Noise, Normal
 
 @dataclass(frozen=True)
 class NormalMeans(DGP):
-    """θ̂ = θ + Fu, where FF' = V and u holds K independent shocks of variance one."""
+    """An estimate θ̂ = θ + Fu, where FF' = V and u holds K independent shocks of variance one.
 
-    K: Count | None = None  # None is the size of theta or V, or else 6
-    noncentrality: NonNegative | None = None  # θ'V⁻¹θ, for a θ with equal entries
+    Args:
+        K: The dimension. By default it is the size of `theta` or `V`, or else 6.
+        noncentrality: The value of θ'V⁻¹θ, for a θ with equal entries. It is 0 by default.
+        theta: The vector θ itself, in place of `noncentrality`.
+        V: The covariance, as a matrix or its diagonal, in place of `rho` and `spread`.
+        rho: The correlations of V are rho^|i − j|.
+        spread: The variances of V run geometrically from 1 to this.
+        noise: The law of the shocks: `Normal`, `StudentT` or `Skewed`.
+        scale_df: Degrees of freedom m. If they are set, estimators see V·χ²ₘ/m in place of V.
+
+    Example:
+        >>> import simstudy
+        >>> simstudy.NormalMeans(K=4, noncentrality=16).truth(seed=1).coef
+        array([2., 2., 2., 2.])
+    """
+
+    K: Count | None = None
+    noncentrality: NonNegative | None = None
     theta: Numbers | None = None
-    V: Numbers | Table | None = None  # a matrix or its diagonal; None builds it from the next two
-    rho: Correlation = 0.0  # the correlations are rho^|i − j|
-    spread: Positive = 1.0  # the variances run geometrically from 1 to this
+    V: Numbers | Table | None = None
+    rho: Correlation = 0.0
+    spread: Positive = 1.0
     noise: Noise = field(default=Normal())
-    scale_df: Count | None = None  # m: estimators see V·χ²ₘ/m in place of V
+    scale_df: Count | None = None
 
     @cached_property
     def size(self) -> int:
@@ -84,7 +100,13 @@ class NormalMeans(DGP):
         if m := self.scale_df:
             scale = read_only(Stream.SCALE.generator(seed, block).chisquare(m, count) / m)
         estimates = Means(
-            read_only(values), truth.covariance, truth.weight, scale, seed=seed, first=block * count
+            read_only(values),
+            truth.covariance,
+            truth.weight,
+            scale,
+            m,
+            seed=seed,
+            first=block * count,
         )
         return Block(estimates, truth)
 

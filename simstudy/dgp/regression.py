@@ -8,7 +8,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from simstudy.core.arrays import Indices, Matrix, Vector, read_only
+from simstudy.core.arrays import Matrix, Vector, read_only
 from simstudy.core.draws import Regressors, Sample
 from simstudy.core.errors import OptionError, within
 from simstudy.core.options import Count, NonNegative, Positive
@@ -19,24 +19,42 @@ from simstudy.dgp.base import DGP, agreed_size, replications_per_block
 from simstudy.dgp.beta import Pattern, Sparse
 from simstudy.dgp.covariances import centred
 from simstudy.dgp.noise import Clustered, Heteroskedastic, Noise, Normal
-from simstudy.dgp.x import Design, Gaussian, GivenX, Independent
+from simstudy.dgp.x import Design, Gaussian, GivenRows, GivenX, Independent, Orthonormal
 
 TEST_ROWS = 1000
 
 
 @dataclass(frozen=True)
 class Regression(DGP):
-    """y = Xβ + e, with no intercept and noise of average variance σ²."""
+    """The linear model y = Xβ + e, with no intercept and noise of average variance σ².
 
-    n: Annotated[Count, Field(ge=2)] | None = None  # None is the design's own, or else 100
-    p: Count | None = None  # None is the design's own, or else 20
+    Args:
+        n: The number of rows. By default it is the design's own, or else 100.
+        p: The number of regressors. By default it is the design's own, or else 20.
+        sigma: The noise level σ.
+        snr: A signal-to-noise ratio. If it is set, β is rescaled so that β'Σβ/σ² equals it.
+        fixed_x: Whether X is drawn once for the seed, and kept in every replication.
+        x: The design, such as `AR1(0.5)`.
+        beta: The pattern of the coefficients, such as `Sparse(5)`.
+        noise: The law of e, such as `StudentT(5)`.
+        validation: How many further rows are drawn when a tuning rule asks. By default it is n.
+
+    Example:
+        >>> import simstudy
+        >>> dgp = simstudy.Regression(n=50, p=3, snr=8, beta=simstudy.Sparse(2))
+        >>> dgp.truth(seed=1).coef.round(2)
+        array([2., 2., 0.])
+    """
+
+    n: Annotated[Count, Field(ge=2)] | None = None
+    p: Count | None = None
     sigma: Annotated[Positive, Field(le=1e50)] = 1.0  # squared losses must stay finite
-    snr: NonNegative | None = None  # when set, β is rescaled so that β'Σβ/σ² equals it
+    snr: NonNegative | None = None
     fixed_x: bool = False
     x: Design = field(default=Independent())
     beta: Pattern = field(default=Sparse())
     noise: Noise = field(default=Normal())
-    validation: Count | None = None  # rows drawn when a rule asks for them; None is n
+    validation: Count | None = None
 
     @property
     def is_fixed(self) -> bool:
@@ -44,7 +62,7 @@ class Regression(DGP):
 
     @cached_property
     def shape(self) -> tuple[int, int]:
-        """n and p. Resampling can make any number of rows from a table."""
+        """The sizes n and p. Resampling can make any number of rows from a table."""
         rows, columns = self.x.shape
         n = agreed_size("n", self.n, rows if self.is_fixed else None, "the fixed x", rows or 100)
         return n, agreed_size("p", self.p, columns, "x", 20)
@@ -69,7 +87,8 @@ class Regression(DGP):
 
     @property
     def block_size(self) -> int:
-        return replications_per_block(max(self.shape)) if self.is_fixed else 1
+        shared = self.is_fixed and not self.beta.is_redrawn  # a block has one X and one truth
+        return replications_per_block(max(self.shape)) if shared else 1
 
     def memory(self) -> int:
         n, p = self.shape
@@ -87,7 +106,7 @@ class Regression(DGP):
         else:
             weight = self.x.row_covariance(p)
         return RegressionTruth(
-            coef=read_only(self._coefficients(weight, seed)),
+            coef=read_only(self._coefficients(weight, seed, 0)),
             weight=weight,
             noise_moments=self.noise.moments,
             no_validation=None,
@@ -99,15 +118,16 @@ class Regression(DGP):
             fixed_noise=fixed_noise,
             # Correlated rows keep the heavy tails of least squares, but not its exact risk.
             gaussian_x=isinstance(self.x, Gaussian) and not self.is_fixed,
+            orthonormal_x=isinstance(self.x, Orthonormal),
+            redrawn=self.beta.is_redrawn,
             spherical_noise=self.noise.spherical and not self._clustered_x,
         )
 
     def draw(self, truth: Truth, seed: int, block: int) -> Block:
         assert isinstance(truth, RegressionTruth)
-        n = truth.n
-        regressors = truth.fixed or self._random_regressors(seed, block, truth.clusters)
-        Y = self.noise.shocks(Stream.NOISE.generator(seed, block, n), (self.block_size, n))
-        Y *= (truth.fixed_noise or self._noise_covariance(regressors.X)).sd
+        truth, regressors = self.truth_in(truth, seed, block), self.regressors(truth, seed, block)
+        rng = Stream.NOISE.generator(seed, block, truth.n)
+        Y = self.errors(truth, regressors.X, rng, self.block_size)
         Y += regressors.X @ truth.coef
         validation = partial(self._validation, truth, seed)
         first = block * self.block_size
@@ -116,29 +136,68 @@ class Regression(DGP):
             truth,
         )
 
+    def truth_in(self, truth: RegressionTruth, seed: int, replication: int) -> RegressionTruth:
+        """Return the truth of one replication, which is the study's unless β is redrawn."""
+        if not truth.redrawn:
+            return truth
+        return replace(truth, coef=read_only(self._coefficients(truth.weight, seed, replication)))
+
+    def regressors(self, truth: RegressionTruth, seed: int, block: int) -> Regressors:
+        """Return the X of one block."""
+        if truth.fixed:
+            return truth.fixed
+        X = self.x.draw(Stream.X.generator(seed, block, *self.shape), *self.shape, truth.clusters)
+        return Regressors(read_only(np.ascontiguousarray(X)), truth.clusters)
+
+    def errors(
+        self, truth: RegressionTruth, X: Matrix, rng: np.random.Generator, count: int = 1
+    ) -> Matrix:
+        """Return `count` independent draws of e given X, one in each row."""
+        errors = self.noise.shocks(rng, (count, truth.n))
+        errors *= (truth.fixed_noise or self._noise_covariance(X)).sd
+        return errors
+
+    def further_rows(
+        self, truth: RegressionTruth, rng: np.random.Generator, rows: int, equations: int = 1
+    ) -> tuple[Matrix, Matrix]:
+        """Return new rows of X, and their errors in each of so many equations.
+
+        Whole samples of n rows are put end to end, since a design or a noise may need exactly n.
+        """
+        n, p = self.shape
+        designs, errors = [], []
+        for _ in range(math.ceil(rows / n)):
+            X = truth.fixed.X if truth.fixed else self.x.draw(rng, n, p, truth.clusters)
+            designs.append(X)
+            errors.append(self.errors(truth, X, rng, equations))
+        return read_only(np.vstack(designs)[:rows]), np.hstack(errors)[:, :rows]
+
     def test_rows(self, truth: Truth, seed: int, replication: int) -> tuple[Matrix, Vector]:
         assert isinstance(truth, RegressionTruth)
         rng = Stream.TEST.generator(seed, replication, *self.shape)
-        X = truth.fixed.X if truth.fixed else self._further_rows(truth, rng, TEST_ROWS)[0]
-        return X, X @ truth.coef
+        X = truth.fixed.X if truth.fixed else self.further_rows(truth, rng, TEST_ROWS)[0]
+        return X, X @ self.truth_in(truth, seed, replication).coef
 
     def _validation(self, truth: RegressionTruth, seed: int, replication: int) -> Sample:
         rng = Stream.VALIDATION.generator(seed, replication, *self.shape)
-        X, y = self._further_rows(truth, rng, self.validation or truth.n)
-        return Sample(Regressors(read_only(X)), read_only(y[None]), seed=seed, first=replication)
+        X, errors = self.further_rows(truth, rng, self.validation or truth.n)
+        Y = read_only(X @ truth.coef + errors)
+        return Sample(Regressors(X), Y, seed=seed, first=replication)
 
-    def _further_rows(
-        self, truth: RegressionTruth, rng: np.random.Generator, count: int
-    ) -> tuple[Matrix, Vector]:
-        """Whole samples of n rows, end to end, since a design or a noise may need exactly n."""
-        n, p = self.shape
-        designs, noises = [], []
-        for _ in range(math.ceil(count / n)):
-            X = truth.fixed.X if truth.fixed else self.x.draw(rng, n, p, truth.clusters)
-            designs.append(X)
-            noises.append(self.noise.shocks(rng, (1, n))[0] * self._noise_covariance(X).sd)
-        X = np.vstack(designs)[:count]
-        return X, X @ truth.coef + np.concatenate(noises)[:count]
+    def caveats(self) -> list[str]:
+        caveats = []
+        vanishes = self.beta.is_zero or self.snr == 0
+        if self.beta.is_random and not self.beta.is_redrawn and not vanishes:
+            caveats.append(
+                "The random β is drawn once for the seed, so the results and their Monte Carlo"
+                " errors hold for that β alone. To average over β, set dgp.beta.redraw=true."
+            )
+        if self.fixed_x and not isinstance(self.x, GivenRows):
+            caveats.append(
+                "The fixed X is drawn once for the seed, so the results and their Monte Carlo"
+                " errors hold for that X alone."
+            )
+        return caveats
 
     def describe(self) -> str:
         n, p = self.shape
@@ -153,8 +212,8 @@ class Regression(DGP):
     def _clustered_x(self) -> bool:
         return isinstance(self.x, Gaussian) and self.x.cluster_rho > 0
 
-    def _coefficients(self, weight: Weight, seed: int) -> Vector:
-        beta = self.beta.coefficients(weight.size, seed)
+    def _coefficients(self, weight: Weight, seed: int, replication: int) -> Vector:
+        beta = self.beta.coefficients(weight.size, seed, replication)
         if self.snr is None:
             return beta
         if self.snr == 0:
@@ -163,10 +222,6 @@ class Regression(DGP):
         if not signal > 0:
             raise OptionError("snr", "cannot be reached, as Xβ is constant: change beta or x.")
         return beta * (self.sigma * math.sqrt(self.snr / signal))
-
-    def _random_regressors(self, seed: int, block: int, clusters: Indices | None) -> Regressors:
-        X = self.x.draw(Stream.X.generator(seed, block, *self.shape), *self.shape, clusters)
-        return Regressors(read_only(np.ascontiguousarray(X)), clusters)
 
     def _noise_covariance(self, X: Matrix) -> NoiseCovariance:
         z = X[:, 0]

@@ -24,31 +24,33 @@ from simstudy.dgp.covariances import (
 
 @dataclass(frozen=True)
 class Design(Options, ABC):
+    """The law of X. A subclass writes `row_covariance`, `draw` and `describe`."""
+
     @abstractmethod
     def row_covariance(self, p: int) -> Weight:
-        """Σ, when X is drawn anew in each replication."""
+        """Return Σ, when X is drawn anew in each replication."""
 
     @abstractmethod
     def draw(self, rng: np.random.Generator, n: int, p: int, clusters: Indices | None) -> Matrix:
-        """One X."""
+        """Return one X."""
 
     @abstractmethod
     def describe(self) -> str:
-        """A phrase that names the regressors."""
+        """Return a phrase that names the regressors."""
 
     def fixed(
         self, rng: np.random.Generator, n: int, p: int, clusters: Indices | None
     ) -> tuple[Matrix, Weight]:
-        """The X that all replications share, and its centred X'X/n."""
+        """Return the X that all replications share, and its centred X'X/n."""
         X = self.draw(rng, n, p, clusters)
         return X, SampleCovariance(p, X)
 
     def row_mean(self, p: int) -> Vector:
-        """E[x], when X is drawn anew in each replication."""
+        """Return E[x], when X is drawn anew in each replication."""
         return np.zeros(p)
 
     def first_column(self, p: int) -> tuple[float, float]:
-        """The mean and standard deviation of the first regressor."""
+        """Return the mean and standard deviation of the first regressor."""
         return 0.0, 1.0
 
     @property
@@ -60,7 +62,7 @@ class Design(Options, ABC):
         """Raise an OptionError, with the regression's key, if there is no such X."""
 
     def stored_numbers(self) -> int:
-        """How many numbers the design itself keeps."""
+        """Return how many numbers the design itself keeps."""
         return 0
 
 
@@ -84,12 +86,21 @@ class Gaussian(Design):
 
     @abstractmethod
     def dependence(self) -> str:
-        """Σ, in words."""
+        """Return Σ in words."""
 
 
 @dataclass(frozen=True)
 class Independent(Gaussian):
-    """Σ = I."""
+    """Regressors that are independent standard normals, so that Σ = I.
+
+    Args:
+        cluster_rho: The correlation between two rows of one cluster. It needs clustered noise.
+
+    Example:
+        >>> import simstudy
+        >>> simstudy.Independent().describe()
+        'normal regressors independent of each other'
+    """
 
     def row_covariance(self, p: int) -> Weight:
         return Identity(p)
@@ -100,7 +111,17 @@ class Independent(Gaussian):
 
 @dataclass(frozen=True)
 class AR1(Gaussian):
-    """Σᵢⱼ = rho^|i − j|."""
+    """Standard normal regressors with the correlations Σᵢⱼ = rho^|i − j|.
+
+    Args:
+        rho: The correlation between neighbouring columns.
+        cluster_rho: The correlation between two rows of one cluster. It needs clustered noise.
+
+    Example:
+        >>> import simstudy
+        >>> simstudy.AR1(0.7).describe()
+        'normal regressors with AR(1) correlation 0.7'
+    """
 
     rho: Correlation = 0.5
 
@@ -113,7 +134,17 @@ class AR1(Gaussian):
 
 @dataclass(frozen=True)
 class Equicorrelated(Gaussian):
-    """Σᵢᵢ = 1 and Σᵢⱼ = rho."""
+    """Standard normal regressors, every two of which have the same correlation.
+
+    Args:
+        rho: That correlation, which must exceed −1/(p − 1).
+        cluster_rho: The correlation between two rows of one cluster. It needs clustered noise.
+
+    Example:
+        >>> import simstudy
+        >>> simstudy.Equicorrelated(0.3).describe()
+        'normal regressors with equal correlation 0.3'
+    """
 
     rho: Correlation = 0.5
 
@@ -134,7 +165,18 @@ class Equicorrelated(Gaussian):
 
 @dataclass(frozen=True)
 class GivenCovariance(Gaussian):
-    """Σ is this matrix, or has this diagonal."""
+    """Normal regressors with mean zero and a given covariance, whose size sets p.
+
+    Args:
+        covariance: The positive definite matrix Σ, or its diagonal.
+        cluster_rho: The correlation between two rows of one cluster. It needs clustered noise.
+
+    Example:
+        >>> import simstudy
+        >>> design = simstudy.GivenCovariance([[1, 0.5], [0.5, 2]])
+        >>> simstudy.Regression(x=design, beta=simstudy.Dense()).shape
+        (100, 2)
+    """
 
     covariance: Numbers | Table
 
@@ -164,7 +206,13 @@ class GivenCovariance(Gaussian):
 
 @dataclass(frozen=True)
 class Orthonormal(Design):
-    """Centred columns with X'X = nI, uniformly distributed among such matrices."""
+    """Centred regressors with X'X = nI, drawn uniformly among such matrices. It needs p < n.
+
+    Example:
+        >>> import simstudy
+        >>> simstudy.Orthonormal().describe()
+        "orthonormal regressors (X'X = nI)"
+    """
 
     def row_covariance(self, p: int) -> Weight:
         return Identity(p)
@@ -234,7 +282,17 @@ class GivenRows(Design):
 
 @dataclass(frozen=True)
 class GivenX(GivenRows):
-    """These rows are X in every replication, whatever `fixed_x` says."""
+    """A given X, which is the same in every replication whatever `fixed_x` says.
+
+    Args:
+        rows: The rows of X, as a list of lists, an array or a DataFrame. They set n and p.
+
+    Example:
+        >>> import simstudy
+        >>> design = simstudy.GivenX([[1, 1], [2, 4], [3, 9]])
+        >>> simstudy.Regression(x=design, beta=simstudy.Dense()).shape
+        (3, 2)
+    """
 
     rows: Table
 
