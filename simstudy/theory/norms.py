@@ -9,7 +9,20 @@ from simstudy.core.errors import OptionError
 
 
 def norm(vector: Any, order: float = 2) -> float:
-    """(Σ|aⱼ|^order)^(1/order). Order 0 counts the non-zero entries; order inf is the largest."""
+    """Compute the norm (Σ|aⱼ|^order)^(1/order) of a vector a.
+
+    Args:
+        vector: The entries aⱼ.
+        order: Any number from 0, which counts the nonzero entries, to inf, which gives the largest.
+
+    Returns:
+        The norm.
+
+    Example:
+        >>> import simstudy
+        >>> [simstudy.norm([3, 0, -4], order) for order in (0, 1, 2, float("inf"))]
+        [2.0, 7.0, 5.0, 4.0]
+    """
     if not order >= 0:
         raise OptionError("order", f"is {order}, but it should be 0 or more.")
     sizes = np.abs(as_vector(vector, "vector", limit=np.inf))

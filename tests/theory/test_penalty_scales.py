@@ -30,3 +30,12 @@ def test_conversions_there_and_back(size, mix):
 def test_bad_arguments_are_named(call, name):
     with pytest.raises(InputError, match=f"^{name} is"):
         call()
+
+
+def test_glmnet_divides_its_penalty_factor_by_the_mean():
+    settings = {"n": 50, "sd_y": 4, "penalty_factor": [0, 2, 10]}
+    ours = from_glmnet(0.3, 1, **settings)
+    assert ours == pytest.approx((100 * 0.3 / 4, 0))
+    assert to_glmnet(*ours, **settings) == pytest.approx((0.3, 1))
+    with pytest.raises(InputError, match="for the Lasso only"):
+        from_glmnet(0.3, 0.5, **settings)
