@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from simstudy.core.arrays import Indices, squared_norms
+from simstudy.core.arrays import Indices
 from simstudy.core.draws import Regressors, Sample
-from simstudy.core.errors import OptionError
+from simstudy.core.errors import FitError, OptionError
 from simstudy.core.fits import Fits
 from simstudy.core.options import Whole
 from simstudy.core.truth import ExactError, RegressionTruth, Tail, Truth
@@ -17,10 +17,16 @@ from simstudy.estimators.linear import Errors, Sandwich, conditional_error
 from simstudy.estimators.scaling import Columns, Scaled, scaled, scaled_columns
 from simstudy.solvers.smoother import ridge_smoother
 from simstudy.theory import random_design
+from simstudy.theory.approximation import best_approximation
+
+_NO_SIGMA = (
+    "no coefficient is zero, so it needs the noise level to choose its columns: have the DGP"
+    " return Draw(..., sigma=)"
+)
 
 
 def least_squares(data: Scaled, errors: Errors, chosen: Indices | None = None) -> Fits:
-    """Of minimum norm, where the columns are collinear."""
+    """Return the least-squares solution; if columns are collinear, the one of minimum norm."""
     if chosen is not None:
         data = replace(data, columns=data.columns.only(chosen))
     spectrum = data.columns.spectrum
@@ -30,9 +36,25 @@ def least_squares(data: Scaled, errors: Errors, chosen: Indices | None = None) -
 
 @dataclass(frozen=True, kw_only=True)
 class Ridgeless(Estimator):
-    """Least squares of minimum norm: ridge as its penalty falls to zero. Defined for any p."""
+    """Least squares of minimum norm, which is ridge in the limit as its penalty falls to zero.
 
-    columns: tuple[Whole, ...] | None = None  # use only these, counting from 0
+    Among the β that minimise ‖y − a − Xβ‖², it takes the shortest, so it is defined for any p.
+
+    Args:
+        columns: Use only these columns, counting from 0. The others get a coefficient of zero.
+        intercept: Whether to fit an intercept.
+        standardize: Whether the norm is taken on columns scaled to variance 1. It matters only
+            where the solution is not unique.
+        errors: The standard errors: "robust" (the same as "hc3"), "hc0", "hc1", "hc2" or
+            "homoskedastic". All but the last allow for clusters, if the data have them.
+
+    Example:
+        >>> import simstudy
+        >>> simstudy.Ridgeless().fit([[0, 0, 0], [1, 1, 1]], [0, 6]).coef.round(2)
+        array([2., 2., 2.])
+    """
+
+    columns: tuple[Whole, ...] | None = None
     intercept: bool = True
     standardize: bool = True
     errors: Errors = "robust"
@@ -51,6 +73,8 @@ class Ridgeless(Estimator):
 
     def exact(self, truth: Truth, weight: Weight) -> ExactError | None:
         assert isinstance(truth, RegressionTruth)
+        if truth.redrawn and not self._unbiased(truth):  # its error then depends on β
+            return None
         if truth.fixed and truth.fixed_noise:
             columns = self._columns(truth.fixed)
             smoother = ridge_smoother(columns.spectrum, 0.0, None)
@@ -75,6 +99,14 @@ class Ridgeless(Estimator):
             return min(tail, Tail.of(moments))
         return tail
 
+    def _unbiased(self, truth: RegressionTruth) -> bool:
+        """Return whether it is unbiased whatever β is."""
+        if self.columns is not None:
+            return False
+        if truth.fixed:
+            return len(self._columns(truth.fixed).spectrum.d) == truth.p
+        return truth.p < truth.n
+
     def _chosen(self, p: int) -> Indices:
         return np.arange(p) if self.columns is None else np.unique(np.array(self.columns, int))
 
@@ -88,7 +120,24 @@ class Ridgeless(Estimator):
 
 @dataclass(frozen=True, kw_only=True)
 class OLS(Ridgeless):
-    """Ordinary least squares, for p < n. Collinear columns share their coefficient."""
+    """Ordinary least squares, which minimises ‖y − a − Xβ‖² and needs p < n.
+
+    Collinear columns share their coefficient.
+
+    Args:
+        columns: Use only these columns, counting from 0. The others get a coefficient of zero.
+        intercept: Whether to fit an intercept.
+        standardize: Whether the norm is taken on columns scaled to variance 1. It matters only
+            where the solution is not unique.
+        errors: The standard errors: "robust" (the same as "hc3"), "hc0", "hc1", "hc2" or
+            "homoskedastic". All but the last allow for clusters, if the data have them.
+
+    Example:
+        >>> import simstudy
+        >>> fit = simstudy.OLS(errors="hc1").fit([0, 1, 2, 3], [1, 3, 4, 8])
+        >>> print(f"{fit.coef[0]:.2f} ({fit.se[0]:.2f})")
+        2.20 (0.36)
+    """
 
     def obstacle(self, n: int, p: int) -> str | None:
         super().obstacle(n, p)
@@ -98,10 +147,20 @@ class OLS(Ridgeless):
 
 @dataclass(frozen=True, kw_only=True)
 class OracleOLS(Oracle):
-    """OLS on the true support.
+    """OLS on the columns whose true coefficient is not zero. It runs in studies only.
 
-    When no coefficient is zero, it takes the k largest, with k minimising the approximation
-    error plus σ²k/n.
+    When no coefficient is zero, it takes the k largest, with the k that minimises its own risk.
+    That needs the noise level σ, so it is skipped on a DGP that does not give it.
+
+    Args:
+        intercept: Whether to fit an intercept.
+        errors: The standard errors, as for `OLS`.
+
+    Example:
+        >>> import simstudy
+        >>> truth = simstudy.Regression(beta=simstudy.Sparse(3)).truth(seed=1)
+        >>> simstudy.OracleOLS().with_truth(truth).columns
+        (0, 1, 2)
     """
 
     intercept: bool = True
@@ -109,20 +168,19 @@ class OracleOLS(Oracle):
 
     def with_truth(self, truth: Truth) -> OLS:
         assert isinstance(truth, RegressionTruth)
-        chosen = np.flatnonzero(truth.coef)
-        if len(chosen) == truth.p and truth.sigma is not None:
-            chosen = _best_approximation(truth, truth.sigma)
+        chosen = oracle_columns(truth, self.intercept)
         return OLS(columns=tuple(chosen.tolist()), intercept=self.intercept, errors=self.errors)
 
     def skip_reason(self, truth: Truth) -> str | None:
+        if isinstance(truth, RegressionTruth) and truth.coef.all() and truth.sigma is None:
+            return _NO_SIGMA
         return super().skip_reason(truth) or self.with_truth(truth).skip_reason(truth)
 
 
-def _best_approximation(truth: RegressionTruth, sigma: float) -> Indices:
-    largest = np.argsort(-np.abs(truth.coef), kind="stable")[: truth.n - 1]
-    signal = truth.weight.root(truth.coef[None])
-    Q, R = np.linalg.qr(truth.weight.factor(largest).T)
-    adds_direction = np.abs(R.diagonal()) > 1e-10 * np.abs(R).max(initial=0)
-    explained = np.concatenate([[0], np.cumsum((signal[0] @ Q * adds_direction) ** 2)])
-    risk = squared_norms(signal) - explained + sigma**2 * np.arange(len(explained)) / truth.n
-    return np.sort(largest[: risk.argmin()])
+def oracle_columns(truth: RegressionTruth, intercept: bool = True) -> Indices:
+    """Return the true support or, if no coefficient is zero, the columns worth estimating."""
+    if not truth.coef.all():
+        return np.flatnonzero(truth.coef)
+    if truth.sigma is None:
+        raise FitError(f"The oracle does not apply to this draw: {_NO_SIGMA}.")
+    return best_approximation(truth, truth.sigma, intercept)

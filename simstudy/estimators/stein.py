@@ -1,151 +1,38 @@
 """The Stein family. Each acts on an estimate and its covariance, from normal means or from OLS."""
 
-from abc import abstractmethod
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Literal
 
 import numpy as np
 
-from simstudy.core.arrays import Matrix, Vector, as_matrix, as_vector, squared_norms
+from simstudy.core.arrays import Vector
 from simstudy.core.draws import Means, Sample
-from simstudy.core.errors import FitError, InputError, OptionError
+from simstudy.core.errors import OptionError
 from simstudy.core.fits import Fits
-from simstudy.core.options import NonNegative, Number, Numbers, Share, Table
+from simstudy.core.options import NonNegative, Number, Share
 from simstudy.core.truth import ExactError, MeansTruth, Tail, Truth
-from simstudy.core.weights import Weight, given_weight, inverse
+from simstudy.core.weights import Weight
+from simstudy.estimators import wild_bootstrap
 from simstudy.estimators.base import Estimator, Oracle
+from simstudy.estimators.shrinker import Shrinker
 from simstudy.theory import shrinkage
-
-
-@dataclass(frozen=True, kw_only=True)
-class Shrinker(Estimator):
-    """θ̂ − w·(θ̂ − θ̂_restricted), where the weight w may depend on the Wald statistic.
-
-    The restriction is θ = 0, or equal entries ("mean"), or `towards`·θ = `values`.
-    """
-
-    towards: Literal["zero", "mean"] | Table = "zero"
-    values: Numbers | None = None
-    errors: Literal["homoskedastic", "robust"] = "robust"  # how OLS's covariance is estimated
-    intercept: bool = True
-
-    @abstractmethod
-    def shrinkage_weight(self, wald: Vector, q: int) -> Vector | float:
-        """w, given the Wald statistics of q restrictions."""
-
-    def check(self) -> None:
-        if isinstance(self.towards, str):
-            self.refuse_unused("unless towards is a matrix of restrictions", "values")
-            return
-        q = len(self.towards)
-        if len(set(map(len, self.towards))) > 1 or np.linalg.matrix_rank(self.towards) < q:
-            raise OptionError("towards", "must have independent rows of equal length.")
-        if self.values is not None and len(self.values) != q:
-            raise OptionError("values", f"needs one number for each of the {q} restrictions.")
-
-    def restrictions(self, K: int) -> int:
-        if isinstance(self.towards, str):
-            return K - (self.towards == "mean")
-        if len(self.towards[0]) != K:
-            raise OptionError("towards", f"needs one column for each of the {K} coefficients.")
-        return len(self.towards)
-
-    def too_few(self, q: int) -> str | None:
-        return None if q else "there is no restriction to shrink towards"
-
-    def obstacle(self, n: int, p: int) -> str | None:
-        if p + self.intercept >= n:
-            return f"it needs OLS and its covariance, but p = {p} and n = {n}"
-        return self.too_few(self.restrictions(p))
-
-    def skip_reason(self, truth: Truth) -> str | None:
-        if isinstance(truth, MeansTruth):
-            self.refuse_unused("on normal means", "errors", "intercept")
-            return self.too_few(self.restrictions(truth.p))
-        return super().skip_reason(truth)
-
-    def takes_blocks(self, truth: Truth) -> bool:
-        return isinstance(truth, MeansTruth)
-
-    def shrink(self, estimate: Any, V: Any = None) -> Vector:
-        """Shrink one estimate whose covariance is V: a matrix, its diagonal, or the identity."""
-        values = as_vector(estimate, "estimate")
-        V = np.full(len(values), 1.0 if V is None else V) if np.ndim(V) == 0 else V
-        covariance = given_weight(as_matrix(V, "V") if np.ndim(V) > 1 else as_vector(V, "V"), "V")
-        if covariance.size != len(values):
-            raise InputError(f"V is of size {covariance.size}, but the estimate has {len(values)}.")
-        if reason := self.too_few(self.restrictions(len(values))):
-            raise InputError(f"{type(self).__name__} does not apply here: {reason}.")
-        return self.shrink_block(Means(values[None], covariance, inverse(covariance))).ravel()
-
-    def shrink_block(self, estimates: Means) -> Matrix:
-        gap, wald = self._gap(estimates)
-        w = np.reshape(self.shrinkage_weight(wald, self.restrictions(estimates.K)), (-1, 1))
-        shrunk: Matrix = (1 - w) * gap if self.towards == "zero" else estimates.values - w * gap
-        return shrunk
-
-    def fit_block(self, data: Means | Sample) -> Fits:
-        if isinstance(data, Means):
-            return Fits(self.shrink_block(data))
-        # Imported here so that a normal-means study never loads the compiler.
-        from simstudy.estimators.least_squares import least_squares
-        from simstudy.estimators.scaling import scaled
-
-        sample = scaled(data, self.intercept, standardize=True)
-        ols = least_squares(sample, self.errors)
-        assert ols.inference
-        V = data.shared(("ols covariance", self.intercept, self.errors), ols.inference.covariance)
-        coef = self.shrink_block(self._with_covariance(ols.coef, V, data.regressors.clusters))
-        return sample.fits(coef * sample.columns.scale)
-
-    def _with_covariance(self, coef: Matrix, V: Matrix, clusters: Any) -> Means:
-        if not V.any():  # a perfect fit: every Wald statistic is infinite
-            V = 1e-200 * np.eye(len(V))
-        too_few_clusters = (
-            self.errors == "robust" and clusters is not None and clusters.max() < len(V)
-        )
-        try:
-            if np.isfinite(V).all() and not too_few_clusters:
-                covariance = given_weight(V, "V")
-                return Means(coef, covariance, inverse(covariance))
-        except OptionError:
-            pass
-        raise FitError(
-            "OLS's covariance is singular, so there is no Wald statistic: drop collinear or"
-            " constant columns, and have more clusters than columns."
-        )
-
-    def _gap(self, estimates: Means) -> tuple[Matrix, Vector]:
-        """θ̂ − θ̂_restricted, and the Wald statistic."""
-        if self.towards == "zero":
-            return estimates.values, estimates.wald
-        if self.towards == "mean":
-            ones = estimates.precision.root(np.ones((1, estimates.K)))[0]
-            mean = estimates.precision.root(estimates.values) @ ones / (ones @ ones)
-            gap = estimates.values - mean[:, None]
-        else:
-            R = np.array(self.towards)
-            RF, missed = estimates.covariance.root(R), estimates.values @ R.T - (self.values or 0)
-            gap = estimates.covariance.colour(missed @ np.linalg.solve(RF @ RF.T, RF))
-        wald = squared_norms(estimates.precision.root(gap))
-        return gap, wald if estimates.scale is None else wald / estimates.scale
-
-    def tail(self, truth: Truth) -> Tail:
-        if isinstance(truth, MeansTruth):
-            return super().tail(truth)
-        from simstudy.estimators.least_squares import OLS
-
-        return OLS(intercept=self.intercept).tail(truth)
-
-    def _known_law(self, truth: Truth) -> MeansTruth | None:
-        """The truth, if Q is noncentral χ² and the target is zero."""
-        known = isinstance(truth, MeansTruth) and truth.normal and self.towards == "zero"
-        return truth if known and isinstance(truth, MeansTruth) else None
 
 
 @dataclass(frozen=True)
 class Shrinkage(Shrinker):
-    """Shrink by a fixed weight: (1 − w)·θ̂ (Theorem 28.11)."""
+    """Shrinkage by a fixed weight, which gives (1 − w)·θ̂ (Hansen, Theorem 28.11).
+
+    Args:
+        w: The weight on the target.
+        towards: The restriction to shrink towards: "zero", "mean" (equal entries), or a matrix R.
+        values: With a matrix R, the right-hand side of Rθ = values. It is zero by default.
+        errors: On regression data, how OLS's covariance is estimated, as for `OLS`.
+        intercept: On regression data, whether to fit an intercept, which is never shrunk.
+
+    Example:
+        >>> import simstudy
+        >>> simstudy.Shrinkage(0.25).shrink([4, 8]).round(2)
+        array([3., 6.])
+    """
 
     w: Number = 0.5
 
@@ -163,7 +50,14 @@ class Shrinkage(Shrinker):
 
 @dataclass(frozen=True)
 class Unshrunk(Estimator):
-    """θ̂ itself."""
+    """The estimate θ̂ of normal means as it is, against which shrinkage is compared.
+
+    Example:
+        >>> import simstudy
+        >>> truth = simstudy.NormalMeans(K=6).truth(seed=1)
+        >>> simstudy.Unshrunk().exact(truth, truth.weight).weighted_variance
+        6.0
+    """
 
     def skip_reason(self, truth: Truth) -> str | None:
         return None if isinstance(truth, MeansTruth) else "it needs normal means; use ols"
@@ -183,7 +77,16 @@ class Unshrunk(Estimator):
 
 @dataclass(frozen=True)
 class OracleShrinkage(Oracle):
-    """Shrink by the best fixed weight, K/(K + λ), which only an oracle knows."""
+    """Shrinkage of normal means by the best fixed weight, K/(K + λ). It runs in studies only.
+
+    The noncentrality λ = θ'V⁻¹θ depends on the truth, so only an oracle knows this weight.
+
+    Example:
+        >>> import simstudy
+        >>> truth = simstudy.NormalMeans(K=6, noncentrality=18).truth(seed=1)
+        >>> round(simstudy.OracleShrinkage().with_truth(truth).w, 2)
+        0.25
+    """
 
     def skip_reason(self, truth: Truth) -> str | None:
         return None if isinstance(truth, MeansTruth) else "it needs normal means"
@@ -195,9 +98,23 @@ class OracleShrinkage(Oracle):
 
 @dataclass(frozen=True)
 class SteinRule(Shrinker):
-    """Shrink by the weight c/Q (Hansen, equation 28.25), or by min(1, c/Q): the positive part."""
+    """Shrinkage by the weight c/Q, where Q is the Wald statistic (Hansen, equation 28.25).
 
-    c: NonNegative | None = None  # None is James-Stein's K − 2, or q − 2 for q restrictions
+    Args:
+        c: The constant. By default it is James and Stein's q − 2, for q restrictions.
+        positive_part: Whether to stop at the target, which makes the weight min(1, c/Q).
+        towards: The restriction to shrink towards: "zero", "mean" (equal entries), or a matrix R.
+        values: With a matrix R, the right-hand side of Rθ = values. It is zero by default.
+        errors: On regression data, how OLS's covariance is estimated, as for `OLS`.
+        intercept: On regression data, whether to fit an intercept, which is never shrunk.
+
+    Example:
+        >>> import simstudy
+        >>> simstudy.SteinRule(towards="mean", positive_part=True).shrink([0, 0, 2, 2]).round(2)
+        array([0.25, 0.25, 1.75, 1.75])
+    """
+
+    c: NonNegative | None = None
     _: KW_ONLY
     positive_part: bool = False
 
@@ -234,9 +151,26 @@ class SteinRule(Shrinker):
 
 @dataclass(frozen=True)
 class Pretest(Shrinker):
-    """Keep θ̂ if the Wald statistic exceeds c, and otherwise impose the restriction."""
+    """The estimator that keeps θ̂ if a test rejects the restriction, and otherwise imposes it.
 
-    c: NonNegative | None = None  # None is the χ² critical value at `level`
+    The test is χ² when V is known, and F when its scale is estimated or the errors of a regression
+    are "homoskedastic". With robust errors it is a wild bootstrap of the F statistic.
+
+    Args:
+        c: A critical value for the Wald statistic, in place of a test at `level`.
+        level: The probability that the test rejects a restriction that is true.
+        towards: The restriction to shrink towards: "zero", "mean" (equal entries), or a matrix R.
+        values: With a matrix R, the right-hand side of Rθ = values. It is zero by default.
+        errors: On regression data, how OLS's covariance is estimated, as for `OLS`.
+        intercept: On regression data, whether to fit an intercept, which is never shrunk.
+
+    Example:
+        >>> import simstudy
+        >>> simstudy.Pretest().shrink([1, 2]), simstudy.Pretest().shrink([2, 2])
+        (array([0., 0.]), array([2., 2.]))
+    """
+
+    c: NonNegative | None = None
     _: KW_ONLY
     level: Share = 0.05
 
@@ -244,6 +178,30 @@ class Pretest(Shrinker):
         super().check()
         if self.c is not None:
             self.refuse_unused("when c is given", "level")
+
+    def obstacle(self, n: int, p: int) -> str | None:
+        if self._bootstraps and 0 < self.level < wild_bootstrap.LEAST_LEVEL:
+            raise OptionError(
+                "level",
+                f"is {self.level:g}, but the bootstrap stops at {wild_bootstrap.LEAST_LEVEL:g}:"
+                " raise it, set errors to homoskedastic, or give the critical value c.",
+            )
+        return super().obstacle(n, p)
+
+    @property
+    def _bootstraps(self) -> bool:
+        return self.c is None and self.errors != "homoskedastic"
+
+    def weight_on(self, estimates: Means, wald: Vector, sample: Sample | None) -> Vector | float:
+        K = estimates.K
+        if sample is not None and self._bootstraps:
+            R = self.restriction_matrix(K)
+            values = np.array(self.values or np.zeros(len(R)))
+            return float(not wild_bootstrap.rejects(sample, self.intercept, R, values, self.level))
+        if self.c is None and estimates.scale_df:
+            critical = shrinkage.wald_critical(self.restrictions(K), estimates.scale_df, self.level)
+            return (wald <= critical).astype(float)
+        return super().weight_on(estimates, wald, sample)
 
     def critical_value(self, q: int) -> float:
         return shrinkage.chi_squared_critical(q, self.level) if self.c is None else self.c

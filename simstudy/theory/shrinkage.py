@@ -46,6 +46,12 @@ def chi_squared_critical(df: int, level: float) -> float:
     return float(scipy.special.chdtri(df, level))
 
 
+def wald_critical(q: int, scale_df: int, level: float) -> float:
+    """Return the critical value of a Wald statistic with an estimated scale: q times that of F."""
+    share = float(scipy.special.betaincinv(scale_df / 2, q / 2, level))
+    return scale_df * (1 - share) / share if share else np.inf
+
+
 def fixed_shrinkage_error(w: float, truth: MeansTruth, weight: Weight) -> ExactError:
     """This one needs two moments of θ̂ only."""
     return _error(truth, weight, w, (1 - w) ** 2, 0.0)

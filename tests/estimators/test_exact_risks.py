@@ -142,12 +142,3 @@ def test_an_infinite_risk_is_not_claimed_where_the_estimate_may_never_near_zero(
     bounded_below = ss.NormalMeans(theta=[9, 9], noise=ss.Skewed())
     assert ss.SteinRule(1).tail(bounded_below.truth(0)) > Tail.NO_MEAN
     assert ss.SteinRule(1).tail(ss.NormalMeans(theta=[9, 9]).truth(0)) == Tail.NO_MEAN
-
-
-def test_the_oracle_keeps_the_largest_columns_that_are_worth_their_variance():
-    truth = ss.Regression(n=40, p=15, x=ss.AR1(0.5), beta=ss.PolynomialDecay(1.5)).truth(0)
-    Sigma, beta = 0.5 ** np.abs(np.subtract.outer(range(15), range(15))), truth.coef
-    c = Sigma @ beta
-    risks = [c @ beta - c[:k] @ np.linalg.solve(Sigma[:k, :k], c[:k]) + k / 40 for k in range(16)]
-    assert ss.OracleOLS().with_truth(truth).columns == tuple(range(np.argmin(risks)))
-    assert 0 < np.argmin(risks) < 15

@@ -147,7 +147,7 @@ def test_the_stein_family_on_ols(data, errors, clusters, signal, target, R, r):
         (Shrinkage, {"w": 0.3}, 0.3),
         (SteinRule, {}, (q - 2) / wald),
         (SteinRule, {"c": 9, "positive_part": True}, min(1, 9 / wald)),
-        (Pretest, {"level": 0.1}, wald <= stats.chi2.isf(0.1, q)),
+        (Pretest, {"c": (c := stats.chi2.isf(0.1, q))}, wald <= c),
     ]:
         fit = method(errors=errors, **target, **options).fit(X, y, clusters=clusters)
         assert_allclose(fit.coef, b - w * gap, atol=1e-9)
