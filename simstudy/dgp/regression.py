@@ -204,9 +204,13 @@ class Regression(DGP):
         snr = "" if self.snr is None else f", signal-to-noise ratio {self.snr:g}"
         return (
             f"Linear regression with n = {n}, p = {p}{snr} and σ = {self.sigma:g}:"
-            f" {self.x.describe()}, {'held fixed' if self.is_fixed else 'drawn anew each time'};"
-            f" {self.beta.describe()}; {self.noise.describe()}."
+            f" {self.describe_parts()}."
         )
+
+    def describe_parts(self) -> str:
+        """Return the design, the pattern and the noise in words."""
+        drawn = "held fixed" if self.is_fixed else "drawn anew each time"
+        return f"{self.x.describe()}, {drawn}; {self.beta.describe()}; {self.noise.describe()}"
 
     @property
     def _clustered_x(self) -> bool:
