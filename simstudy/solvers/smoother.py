@@ -24,6 +24,9 @@ class Span:
     U: Matrix  # (n, rank)
     centred: bool  # whether the constant is fitted too
     clusters: Indices | None = None
+    # Where some columns are penalised and others not, the latter span U's first directions. The
+    # vanishing residual in those is a share of y's products with these (n, directions), not with U.
+    free: Matrix | None = None
 
     @cached_property
     def outside(self) -> Vector:
@@ -51,7 +54,7 @@ class Span:
         at a time, with their errors as (rows, responses or penalties).
         """
         inside, outside = self.parts(Y)
-        kept = (inside * shares).T
+        kept = ((inside if self.free is None else Y @ self._measures) * shares).T
         if self.clusters is not None:
             for rows in rows_by_label(self.clusters):
                 yield rows, self._cluster_errors(rows, outside[:, rows], kept, shares)
@@ -64,6 +67,13 @@ class Span:
             errors /= slack
             yield some, errors
 
+    @cached_property
+    def _measures(self) -> Matrix:
+        """W in I − H = U·diag(shares)·W' + the projection off the span."""
+        if self.free is None:
+            return self.U
+        return np.hstack([self.free, self.U[:, self.free.shape[1] :]])
+
     def _cluster_errors(
         self, rows: Indices, outside: Matrix, kept: Matrix, shares: Matrix
     ) -> Matrix:
@@ -74,8 +84,18 @@ class Span:
         basis, leverage, _ = np.linalg.svd(np.hstack([constant, U]), full_matrices=False)
         slack = 1 - leverage**2
         slack[slack < ROUND_OFF] = 0
-        B, along = basis.T @ U, outside @ basis
-        systems = (B * shares[:, None, :]) @ B.T + np.diag(slack)
+        B = C = basis.T @ U
+        if self.free is not None:
+            # What the unpenalised columns fit exactly, such as a dummy for this cluster, has so
+            # small a share that round-off from the other directions must be kept out of it.
+            exact, penalised = np.flatnonzero(slack == 0), slice(self.free.shape[1], None)
+            overlaps, turn = np.linalg.eigh(B[exact, penalised] @ B[exact, penalised].T)
+            basis[:, exact] = basis[:, exact] @ turn
+            B, C = basis.T @ U, basis.T @ self._measures[rows]
+            alone = exact[overlaps < ROUND_OFF]
+            B[alone, penalised] = C[alone, penalised] = 0
+        along = outside @ basis
+        systems = (B * shares[:, None, :]) @ C.T + np.diag(slack)
         right = along * (slack > 0) + (B @ kept).T
         # The equations differ in size as the shares do from one. Levelled, they pivot soundly.
         level = systems.diagonal(axis1=1, axis2=2) ** -0.5
@@ -136,8 +156,10 @@ def group_ridge_smoother(
     loadings = np.zeros((Z.shape[1], rank + len(shrunk.shares)))
     loadings[free] = np.hstack([plain.loadings, -plain.loadings @ overlap @ shrunk.loadings])
     loadings[~free, rank:] = shrunk.loadings / np.sqrt(penalties[~free])[:, None]
+    shrunk_U = shrunk.span.U * (plain.span.outside > 0)[:, None]  # exact zeros, not round-off
+    measures = U - shrunk_U @ (overlap @ shrunk.loadings).T
     return Smoother(
-        Span(np.hstack([U, shrunk.span.U]), centred, clusters),
+        Span(np.hstack([U, shrunk_U]), centred, clusters, measures if rank else None),
         loadings,
         np.concatenate([plain.shares, shrunk.shares]),
         np.flatnonzero(free)[plain.unidentified],
