@@ -121,7 +121,8 @@ class Lasso(tuning.Penalised):
         else:
             path = sparse_path(sample, 0.0, self._weights(sample), many_fits=False)
         if penalty == "tau":
-            penalty = _penalty_for(self.tau or 0.0, path)
+            penalty, beta = path.constrained(self.tau or 0.0)
+            return sample.fits(beta[None], penalty=penalty)
         if penalty == 0 and len(spectrum.d) == spectrum.p:  # unique, and found without squaring Z
             coef = RidgePath(spectrum, sample.y).polished(np.zeros(1))
             return sample.fits(coef, penalty=0.0, curve=curve)
@@ -147,11 +148,6 @@ class Lasso(tuning.Penalised):
             selected = np.flatnonzero(coef)
         typical = loadings.sum() / (weights.sum() or 1)
         return sample.fits(coef, penalty=float(factor * typical))
-
-
-def _penalty_for(tau: float, path: SparsePath) -> float:
-    penalties, coef = path.knots(tau)
-    return float(np.interp(tau, np.abs(coef[-2:]) @ path.problem.weights, penalties[-2:]))
 
 
 @dataclass(frozen=True)

@@ -11,5 +11,8 @@ the optimum has cⱼ − ridge·βⱼ = level·wⱼ·sign(βⱼ) on the active s
   it is a certificate, and the repair for ties. The elastic net's path is curved, so there it does
   all the work.
 - `dual_newton` takes over when the elastic net has about as many active columns as rows.
-- `tracing` runs these down the levels for each fold, and `path` is what estimators call.
+- `tracing` runs these down the levels for each fold.
+- `careful` works from Z itself, in NumPy. It finds the Lasso's knots, and takes over any problem
+  that is too close to singular for the kernels, which work from Z'Z.
+- `path` is what estimators call.
 """

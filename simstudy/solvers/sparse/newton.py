@@ -20,7 +20,6 @@ from simstudy.solvers.sparse.workspace import (
 )
 
 MOST_ROUND_OFF = 200.0  # in a sum, as a multiple of EPSILON times the size of its terms
-RUNAWAY = 1e7  # round-off this many times the floor means that β has blown up
 
 
 @inner
@@ -40,7 +39,7 @@ def settle(w: Workspace, level: float, ahead: float) -> int:
                     find_residual(w)
                     if recruit(w, level, ahead, noise):
                         continue
-                return SOLVED if round_off <= RUNAWAY * problem.floor else STUCK
+                return SOLVED
         _step(w, level, ridge)
     return STUCK
 

@@ -1,21 +1,19 @@
 """The Lasso and elastic net at any penalties, on the scale of the package's one objective."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 
 import numpy as np
 
 from simstudy.core.arrays import EPSILON, Indices, Matrix, Vector, squared_norms
-from simstudy.core.errors import FitError
-from simstudy.solvers.sparse.tracing import Trace, new_trace, next_knot, trace_folds
+from simstudy.solvers.folds import split
+from simstudy.solvers.sparse.careful import CarefulPath
+from simstudy.solvers.sparse.tracing import Trace, new_trace, trace_folds
 from simstudy.solvers.sparse.workspace import NOTHING, USED, Problem, Workspace, new_workspace
-from simstudy.solvers.spectrum import Spectrum
 
 GRID_SIZE = 100
 FLOOR_TOLERANCE = 1e-13  # on the conditions, as a share of the penalty that zeroes β
-MOST_KNOTS = 200  # for each column that could be active; a path with more is going in circles
 _NO_ROWS = [np.empty(0, dtype=np.int64)]
-_STUCK = "The solver could not certify its answer: the columns are too close to collinear."
 
 
 class SparsePath:
@@ -57,7 +55,7 @@ class SparsePath:
         """The least penalty at which every penalised coefficient is zero."""
         if self.problem.weights.all():
             return self._top / self.level_per_penalty
-        return next(self._knots())[0]
+        return self._careful().level / self.level_per_penalty
 
     def default_grid(self) -> Vector:
         n, p = self.problem.Z.shape
@@ -67,76 +65,54 @@ class SparsePath:
 
     def coefficients(self, penalties: Vector) -> Matrix:
         """(penalties, p)."""
-        trace, used = self._trace(penalties, _NO_ROWS)
-        coef = np.zeros((len(penalties), self.problem.p))
-        coef[:, trace.used[:used]] = trace.path[:used, : len(penalties)].T
-        for row in np.flatnonzero(self._cancels(coef)):
-            coef[row] = self._polished(coef[row], penalties[row] * self.level_per_penalty)
+        levels = penalties * self.level_per_penalty
+        if (traced := self._trace(levels, _NO_ROWS)) is None:
+            return self._careful().solutions(levels, self.problem.ridge_ratio)
+        (trace, used), coef = traced, np.zeros((len(levels), self.problem.p))
+        coef[:, trace.used[:used]] = trace.path[:used, : len(levels)].T
         return coef
 
     def fold_errors(self, penalties: Vector, folds: Sequence[Indices]) -> Matrix:
         """(folds, penalties): summed squared errors on the rows that each fold holds out."""
-        return self._trace(penalties, folds)[0].errors[:, : len(penalties)]
+        levels = penalties * self.level_per_penalty
+        if (traced := self._trace(levels, folds)) is None:
+            return np.array([self._careful_errors(levels, rows) for rows in folds])
+        return traced[0].errors[:, : len(levels)]
 
     def knots(self, tau: float = np.inf) -> tuple[Vector, Matrix]:
         """The Lasso's penalties and coefficients at its knots, until Σ wⱼ|βⱼ| reaches tau."""
-        penalties, coef = [], []
-        for penalty, beta in self._knots():
-            penalties.append(penalty)
-            coef.append(beta)
-            if np.abs(beta) @ self.problem.weights >= tau:
-                break
-        return np.array(penalties), np.array(coef)
+        levels, coef = self._careful().knots(tau)
+        return levels / self.level_per_penalty, coef
 
-    def _knots(self) -> Iterator[tuple[float, Vector]]:
-        problem, workspace = self.problem, new_workspace(self.problem, self._room(0.0))
-        reach = problem.norms / np.where(problem.weights, problem.weights, np.inf)
-        level, first = float(2 * reach.max() * np.linalg.norm(problem.y)), True  # above every knot
-        for _ in range(MOST_KNOTS * min(problem.n, problem.p)):
-            beta = np.zeros(problem.p)
-            level, certified = next_knot(workspace, level, first, beta)
-            if not certified:
-                raise FitError(_STUCK)
-            first = False
-            beta = self._polished(beta, level) if self._cancels(beta) else beta
-            yield level / self.level_per_penalty, beta
-            if level == 0:
-                return
-        raise FitError(_STUCK)
+    def constrained(self, tau: float) -> tuple[float, Vector]:
+        """The penalty and coefficients of the Lasso with Σ wⱼ|βⱼ| = tau, or at its path's end."""
+        penalties, coef = (part[-2:] for part in self.knots(tau))
+        sizes = np.abs(coef) @ self.problem.weights
+        if len(sizes) == 1 or tau >= sizes[-1]:
+            return float(penalties[-1]), coef[-1]
+        shares = np.array([sizes[1] - tau, tau - sizes[0]]) / (sizes[1] - sizes[0])
+        return float(shares @ penalties), shares @ coef
 
-    def _cancels(self, coef: Matrix) -> Vector:
-        """Whether the coefficients are so large that the round-off in Z'Z shows."""
-        large: Vector = EPSILON * (np.abs(coef) @ self.problem.norms) > self.problem.floor
-        return large
+    def _careful(self) -> CarefulPath:
+        problem = self.problem
+        return CarefulPath(problem.Z, problem.y, problem.weights, problem.norms)
 
-    def _polished(self, beta: Vector, level: float) -> Vector:
-        """After a Newton step on the residuals themselves, if that brings the optimum closer."""
-        Z, y, weights = self.problem.Z, self.problem.y, self.problem.weights
-        ridge, active = self.problem.ridge_ratio * level, np.flatnonzero(beta)
+    def _careful_errors(self, levels: Vector, held_out: Indices) -> Vector:
+        problem = self.problem
+        Z, y, held_Z, held_y = split(problem.Z, problem.y, held_out, problem.centred)
+        path = CarefulPath(Z, y, problem.weights, problem.norms)
+        coef = path.solutions(levels * (len(y) / problem.n), problem.ridge_ratio)
+        return squared_norms(held_y - coef @ held_Z.T)
 
-        def misses(beta: Vector) -> Vector:
-            c, bound = (y - Z @ beta) @ Z - ridge * beta, level * weights
-            return np.asarray(c - np.where(beta, bound * np.sign(beta), c.clip(-bound, bound)))
-
-        spectrum, gradient = Spectrum(Z[:, active], self.problem.centred), misses(beta)[active]
-        inside, trials = gradient @ spectrum.V, np.tile(beta, (3, 1))
-        trials[1:, active] += spectrum.V @ (inside / (spectrum.d**2 + ridge))
-        if ridge > EPSILON * level:  # it alone bends the directions that Z does not see
-            trials[2, active] += (gradient - spectrum.V @ inside) / ridge
-        best: Vector = min(trials, key=lambda trial: np.abs(misses(trial)).max())
-        return best
-
-    def _trace(self, penalties: Vector, folds: Sequence[Indices]) -> tuple[Trace, int]:
-        """With the number of columns that the last path uses."""
-        levels = penalties * self.level_per_penalty
+    def _trace(self, levels: Vector, folds: Sequence[Indices]) -> tuple[Trace, int] | None:
+        """With the number of columns that the last path uses; None if the kernel cannot do it."""
         if (room := self._room(levels[-1])) not in self._workspaces:
             self._workspaces[room] = new_workspace(self.problem, room)
         workspace = self._workspaces[room]
         trace = new_trace(levels, self._start, self.problem.p, len(folds))
         ends = np.array(list(accumulate(map(len, folds))))
-        if not trace_folds(workspace, trace, np.concatenate(folds), ends):
-            raise FitError(_STUCK)
-        return trace, workspace.counts[USED]
+        certified = trace_folds(workspace, trace, np.concatenate(folds), ends)
+        return (trace, workspace.counts[USED]) if certified else None
 
     def _room(self, lowest_level: float) -> int:
         """The most active columns. Beyond them the elastic net turns to its dual method."""

@@ -1,4 +1,4 @@
-"""The kernels that Python calls: whole paths on each training set, and the Lasso's knots."""
+"""The kernel that Python calls: a whole path on each training set, and its errors."""
 
 from typing import NamedTuple
 
@@ -8,16 +8,18 @@ from simstudy.core.arrays import Indices, Matrix, Vector
 from simstudy.solvers.compiler import compiled, inlined, inner
 from simstudy.solvers.simd.lanes import LANES, load, plus_product, spread, store
 from simstudy.solvers.simd.pointers import aligned, as_pointers
-from simstudy.solvers.simd.products import add_multiple, subtract_tile
+from simstudy.solvers.simd.products import subtract_tile
 from simstudy.solvers.sparse import dual_newton, homotopy
-from simstudy.solvers.sparse.active_set import correlate, leave, refactor
+from simstudy.solvers.sparse.active_set import correlate, refactor
 from simstudy.solvers.sparse.newton import allowance, any_violates, is_stationary, rounding, settle
-from simstudy.solvers.sparse.working_set import find_residual, hold_out, recruit
+from simstudy.solvers.sparse.working_set import hold_out
 from simstudy.solvers.sparse.workspace import (
     CROWDED,
     DUAL,
+    FAR,
     SIZE,
     SOLVED,
+    STUCK,
     TRAINING,
     USED,
     Workspace,
@@ -25,6 +27,8 @@ from simstudy.solvers.sparse.workspace import (
 
 BATCH = 32  # held-out rows that are predicted at once
 LOST = 2e-13  # the round-off in c, as a share of the level that zeroes β
+NEGLIGIBLE = 5e-9  # round-off in c, as a share of the penalty
+SMALL_PIVOT = 1e-3  # as a share of its column's norm
 
 
 class Trace(NamedTuple):
@@ -90,6 +94,8 @@ def _descend(w: Workspace, trace: Trace) -> int:
                 return status
             before, level = level, stage
         last = step if problem.screened or problem.ridge_ratio else _glide(w, trace, share, step)
+        if not _is_accurate(w, share * trace.levels[last]):
+            return STUCK
         _record(w, trace, share, step, last)
         level, step = (share * trace.levels[last] if last > step else level), last + 1
     return SOLVED
@@ -133,6 +139,24 @@ def _pull_is_lost(w: Workspace, level: float, top: float) -> bool:
     for i in range(w.counts[SIZE]):
         largest = max(largest, abs(w.active.beta[i]))
     return level * (1 + w.problem.ridge_ratio * largest) <= LOST * top
+
+
+@inner
+def _is_accurate(w: Workspace, level: float) -> bool:
+    """Whether the round-off in Z'Z is too small to matter to this solution.
+
+    It matters to the fit where large coefficients cancel. On the whole sample the coefficients
+    themselves are wanted, and a small pivot is enough to blur them.
+    """
+    problem, reach, sharpest = w.problem, FAR, 0.0
+    for i in range(w.counts[SIZE]):
+        norm = w.members.norms[w.active.place[i]]
+        sharpest = max(sharpest, norm * w.factor.reciprocals[i])
+        if w.active.pull[i]:
+            reach = min(reach, abs(w.active.pull[i]) / norm)
+    if w.counts[TRAINING] == problem.n and not problem.ridge_ratio and sharpest > 1 / SMALL_PIVOT:
+        return False
+    return rounding(w) <= problem.floor + NEGLIGIBLE * level * (reach if reach < FAR else 0.0)
 
 
 @inner
@@ -180,41 +204,3 @@ def _add_errors(w: Workspace, trace: Trace, rows: Indices, count: int, errors: V
                 residuals = load(trace.residuals[i], step)
                 squares = plus_product(squares, residuals, residuals)
             store(errors, step, squares)
-
-
-@compiled
-def next_knot(workspace: Workspace, level: float, first: bool, beta: Vector) -> tuple[float, bool]:
-    """Move the Lasso from this level to its next knot and fill `beta`. Is that certified?"""
-    w, start, tested, waiting = as_pointers(workspace), level, np.inf, -1
-    if first:
-        hold_out(w, w.in_order, w.in_order[0])
-        settle(w, level, level)
-    for _ in range(20 + 4 * len(beta)):
-        size = w.counts[SIZE]
-        length, entering, leaving = homotopy.next_event(w, level, 0.0)
-        homotopy.advance(w, length)
-        if w.problem.screened and length < tested:  # does an outsider reach its bound sooner?
-            tested = length
-            find_residual(w)
-            if recruit(w, level - length, level - length, allowance(w, rounding(w), size)):
-                add_multiple(w.active.beta, -length, w.active.direction, size)
-                correlate(w)
-                continue
-        level, tested = level - length, np.inf
-        homotopy.turn(w, level, entering, leaving)
-        if w.counts[SIZE] > size and level < start * (1 - 1e-9):
-            leave(w, size)  # until β is filled in, so that it is exactly zero at this knot
-            waiting = entering
-            break
-        if level == 0 or (leaving >= 0 and level < start * (1 - 1e-12)):
-            break
-    else:  # a cycle of ties or of round-off: step past it, and let Newton sort it out
-        level = max(level * (1 - 1e-9) - w.problem.floor * w.members.norms[max(entering, 0)], 0.0)
-    correlate(w)
-    status = settle(w, level, level)
-    for i in range(w.counts[SIZE]):
-        if abs(w.active.beta[i]) > _least_coefficient(w, i):
-            beta[w.members.column[w.active.place[i]]] = w.active.beta[i]
-    if waiting >= 0 and not w.members.is_active[waiting]:
-        homotopy.turn(w, level, waiting, -1)
-    return level, status == SOLVED
