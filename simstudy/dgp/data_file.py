@@ -7,23 +7,47 @@ from pathlib import Path
 from typing import Any, Literal
 
 from simstudy.core.arrays import as_matrix, read_only
-from simstudy.core.options import Count
-from simstudy.dgp.cells import Decimal
+from simstudy.core.options import Count, Number
 from simstudy.dgp.covariances import SampleCovariance
 from simstudy.dgp.x import GivenRows
 
 
 @dataclass(frozen=True)
 class DataFile(GivenRows):
-    """The object holds the numbers and is known by their digest, so workers need no file."""
+    r"""A design whose regressors are the rows of a data file.
+
+    A random X resamples the rows with replacement, and a fixed X is the file as it is. The object
+    holds the numbers and is known by their digest, so workers need no copy of the file.
+
+    Args:
+        path: Delimited text, a spreadsheet, or a Stata or Parquet file. It may end in .gz or .bz2.
+        columns: The columns to use, by name in any letter case or by position from 1. All of them
+            by default.
+        standardize: Whether to give each column mean 0 and variance 1.
+        missing: "refuse" stops at a missing value in a chosen column; "drop" leaves its row out.
+        sheet: A spreadsheet's sheet, by name or position, if several hold numbers.
+        header: Whether the table begins with names, if its first row could be names or data.
+        decimal: The decimal mark, if nothing in the file shows whether 1,234 is a fraction.
+        missing_values: Further codes for a missing value, such as "?" or -99.
+
+    Example:
+        >>> import pathlib, simstudy, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "people.csv")
+        ...     _ = path.write_text("name,age,wage\nAnn,34,21.5\nBo,-99,9\nCy,51,30\nDi,28,12")
+        ...     x = simstudy.DataFile(path, ["age", "wage"], missing="drop", missing_values=-99)
+        >>> x.shape
+        (3, 2)
+    """
 
     path: str | Path = field(compare=False)
-    columns: tuple[Count | str, ...] | Count | str | None = None  # names, or positions from 1
-    standardize: bool = False  # to mean 0 and variance 1
+    columns: tuple[Count | str, ...] | Count | str | None = None
+    standardize: bool = False
     missing: Literal["refuse", "drop"] = "refuse"
     sheet: Count | str | None = None
     header: bool | None = None
-    decimal: Decimal | None = None
+    decimal: Literal[".", ","] | None = None
+    missing_values: tuple[Number | str, ...] | Number | str = ()
     digest: str = field(init=False, default="", repr=False)
 
     def check(self) -> None:
@@ -35,11 +59,13 @@ class DataFile(GivenRows):
 
     @cached_property
     def _contents(self) -> tuple[SampleCovariance, str]:
-        from simstudy.dgp.table_file import Source
+        from simstudy.dgp.table_file import file_stamp
 
         columns = (self.columns,) if isinstance(self.columns, int | str) else self.columns
         reading = {name: getattr(self, name) for name in ("missing", "sheet", "header", "decimal")}
-        return _load(Source.at(self.path), self.standardize, columns=columns, **reading)
+        codes = self.missing_values
+        reading["missing_values"] = codes if isinstance(codes, tuple) else (codes,)
+        return _load(file_stamp(self.path), self.standardize, columns=columns, **reading)
 
     def describe(self) -> str:
         kind = "standardised regressors" if self.standardize else "regressors"
@@ -47,10 +73,10 @@ class DataFile(GivenRows):
 
 
 @lru_cache(maxsize=32)
-def _load(source: Any, standardize: bool, **reading: Any) -> tuple[SampleCovariance, str]:
+def _load(stamp: Any, standardize: bool, **reading: Any) -> tuple[SampleCovariance, str]:
     from simstudy.dgp.table_file import read_table
 
-    X = as_matrix(read_table(source.path, **reading), source.path.name)
+    X = as_matrix(read_table(stamp[0], **reading), stamp[0].name)
     if standardize:
         from simstudy.solvers.columns import standardise
 

@@ -1,186 +1,127 @@
-"""Finding the table among a file's rows: its separator, its header, and what lies around it."""
+"""Finding the table among a file's cells: its header, and the titles and notes around it."""
 
-import csv
-import io
 import re
-import statistics
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice, pairwise
-from typing import NamedTuple
+from collections.abc import Sequence
+from unicodedata import normalize
+
+import numpy as np
+import pandas as pd
 
 from simstudy.core.errors import InputError
-from simstudy.dgp.cells import Cell, Decimal, is_number, is_text, value_of
+from simstudy.dgp.cells import MISSING, is_number
 
-SEPARATORS = "\t;|, "  # in order of preference; the space stands for any run of white space
-SAMPLE = 200  # the rows that decide the layout
+NOTE = re.compile(r"[#*]+ |(sources?|notes?) ?:", re.IGNORECASE)
 SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
 
 
-class Row(NamedTuple):
-    line: int  # as an editor or a spreadsheet counts
-    cells: Sequence[Cell]
-
-    @property
-    def filled(self) -> list[Cell]:
-        return [cell for cell in self.cells if cell != ""]
-
-    @property
-    def reach(self) -> int:
-        """The number of cells up to the last that is filled."""
-        end = len(self.cells)
-        while end and self.cells[end - 1] == "":
-            end -= 1
-        return end
+def plain(name: str) -> str:
+    """Return a name without what a reader overlooks: case, spacing and the coding of accents."""
+    return " ".join(normalize("NFKC", name).removeprefix("# ").casefold().split())
 
 
-@dataclass(frozen=True, eq=False)
-class Grid:
-    names: list[str] | None  # None without a header
-    columns: list[Sequence[Cell]]
-    lines: Sequence[int]
-    separator: str | None = None
+class Layout:
+    """What each of a file's first and last rows looks like: a title, a header, data or a note."""
 
-
-def text_grid(text: str, header: bool | None, decimal: Decimal | None) -> Grid:
-    if hint := re.match(r'"?sep=(.)"?(?=[\r\n])', text):  # Excel's own first line
-        text, separator = text[hint.end() :], hint[1]
-    else:
-        separator = _separator(text, decimal)
-    try:
-        return grid(list(_rows(text, separator, strict=True)), header, separator)
-    except csv.Error as error:
-        raise InputError(f"{error}. Check its quotation marks.") from None
-
-
-def grid(rows: list[Row], header: bool | None, separator: str | None = None) -> Grid:
-    """The table in these rows, none of which is empty."""
-    start, end = _start(rows), len(rows)
-    while end > start + 1 and rows[start].reach > 1 and _is_note(rows[end - 1]):
-        end -= 1
-    titles, rows = rows[:start], rows[start:end]
-    if len(rows) < 2:
-        raise InputError("it has no table of two or more rows.")
-    if header is None:
-        header = _has_header(rows)
-        if titles and not header:
-            raise InputError(
-                f"line {titles[-1].line} fills {len(titles[-1].filled)} cell(s), but the rows below"
-                f" have {rows[0].reach}. Name every column there, or set dgp.x.header=false if"
-                " it is a title."
-            )
-    first, body = rows[0], rows[header:]
-    width = first.reach if header else max(row.reach for row in body[:SAMPLE])
-    longest = max(len(first.cells), statistics.mode(len(row.cells) for row in body))
-    for row in body:
-        if row.reach > width or not width <= len(row.cells) <= longest:
-            found = row.reach if row.reach > width else len(row.cells)
-            raise InputError(
-                f"line {row.line} has {found} cell(s) where the table has {width} columns. Look for"
-                " a missing value, a missing name, or a separator inside a value."
-            )
-    if SUMMARY.fullmatch(label := str(body[-1].filled[0])):
-        raise InputError(f"line {body[-1].line} is a summary ({label!r}), not data: delete it.")
-    columns = list(zip(*(row.cells[:width] for row in body), strict=True))
-    names = [_name(cell) for cell in first.cells[:width]] if header else [""] * width
-    used = [j for j in range(width) if names[j] or any(cell != "" for cell in columns[j])]
-    return Grid(
-        [names[j] for j in used] if header else None,
-        [columns[j] for j in used],
-        [row.line for row in body],
-        separator,
-    )
-
-
-def _rows(text: str, separator: str, strict: bool = False) -> Iterator[Row]:
-    lines: Iterator[str] = io.StringIO(text, newline=None)
-    if separator == " ":
-        lines = (re.sub("[ \t]+", " ", line).strip(" \n") + "\n" for line in lines)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    last = 0
-    for cells in reader:
-        first, last = last + 1, reader.line_num
-        if (
-            strict
-            and last > first
-            and any(_holds_a_row(cell, separator, len(cells)) for cell in cells)
-        ):
-            raise csv.Error(f"a value in line {first} runs on over whole rows")
-        if any(cells := [cell.strip() for cell in cells]):
-            yield Row(first, cells)
-
-
-def _holds_a_row(cell: str, separator: str, width: int) -> bool:
-    """As it does after a quotation mark that was never closed."""
-    return any(line.count(separator) >= width - 1 for line in cell.split("\n")[1:])
-
-
-def _separator(text: str, decimal: Decimal | None) -> str:
-    """The one that gives a header over several columns, and then leaves the most in numbers."""
-
-    def merit(separator: str) -> tuple[bool, int, bool, bool]:
-        try:
-            rows = list(islice(_rows(text, separator), SAMPLE))
-        except csv.Error:
-            rows = []
-        if not (rows := rows[_start(rows) :]):
-            return False, -1, False, False
-        numbers = "".join(str(cell) for row in rows[1:] for cell in row.cells if is_number(cell))
-        digits, wide = sum(map(str.isdigit, numbers)), _usual_reach(rows) > 1
-        named = bool(digits) and any(map(is_text, _over_numbers(rows)))
-        return named and wide, digits, named, wide != (separator == decimal)
-
-    merits = {separator: merit(separator) for separator in SEPARATORS}
-    best = max(merits, key=merits.__getitem__)
-    as_good_unsplit = merits[","][1] > 0 and merits[","][:3] == merits[";"][:3]
-    if best == "," and decimal is None and as_good_unsplit:
-        raise InputError(
-            "its commas may separate two columns or mark decimals in one. Add a header, or set"
-            " dgp.x.decimal to '.' for two columns or to ',' for one."
+    def __init__(self, cells: pd.DataFrame, missing_values: Sequence[str], quoted: bool) -> None:
+        self.quoted = quoted
+        filled = cells.ne("").to_numpy(bool, na_value=False)
+        if (kept := filled.any(axis=1)).sum() < 2:
+            raise InputError("it has no table of two or more rows.")
+        self.cells, self.filled = cells[kept], filled[kept]
+        self.lengths = self.cells.notna().to_numpy().sum(axis=1)
+        self.reaches = filled.shape[1] - self.filled[:, ::-1].argmax(axis=1)  # to the last filled
+        rows = np.r_[: kept.sum()] if kept.sum() <= 100 else np.r_[:80, -20:0]
+        self.width = np.quantile(self.reaches[rows][len(rows) // 3 :], 0.7, method="higher")
+        self.text = self.cells.iloc[rows].to_numpy(object, na_value="").astype("T").astype(object)
+        self.first = self.text[range(len(rows)), self.filled[rows].argmax(axis=1)]
+        number = np.frompyfunc(is_number, 1, 1)(self.text[:, :50]).astype(bool)
+        word = ~number & ~np.isin(
+            np.frompyfunc(str.lower, 1, 1)(self.text[:, :50]), [*MISSING, *missing_values]
         )
-    return best
+        numeric = number.sum(axis=0) >= word[number.any(axis=1)].sum(axis=0).clip(1)
+        # The cells of each row that stand in columns of numbers:
+        self.numbers = [row[:50][j] for row, j in zip(self.text, number & numeric, strict=True)]
+        self.words = [row[:50][j] for row, j in zip(self.text, word & numeric, strict=True)]
+        self.title = (self.reaches[rows] < self.width) & [not is_number(c) for c in self.first]
+        self.could_be_data = (self.lengths[rows] >= self.width) & ~(word & numeric).any(axis=1)
 
+    def table(self, header: bool | None, wanted: Sequence[str]) -> pd.DataFrame:
+        """Return the data, under their names. Without a header the names are "1", "2", …"""
+        top = None if header is False else self.header(header, wanted)
+        if top is None:
+            skip, start = 0, int((self.could_be_data | ~self.title).argmax())
+            names = [""] * self.reaches[start:][:80].max()
+        else:
+            skip, start = self.has_row_names(top), top + 1 + self.holds_units(top + 1)
+            above = self.text[top:start, : self.reaches[top:start].max()].T
+            names = [next(filter(None, name), "").removeprefix("# ") for name in above]
+        end, names = self.end(start), [""] * skip + [" ".join(name.split()) for name in names]
+        lengths, width = self.lengths[start:end], len(names)
+        longest = max(self.lengths[top or 0], np.median(self.lengths[start - 1 :]))
+        wrong = (self.reaches[start:end] > width) | (lengths < width) | (lengths > longest)
+        if wrong.any():
+            raise InputError(
+                f"line {self.cells.index[start + wrong.argmax()]} has {lengths[wrong][0]} cell(s),"
+                f" not {width}. Look for a missing value or name, or a separator inside a value."
+            )
+        used = [j for j in range(skip, width) if names[j] or self.filled[start:end, j].any()]
+        names = [str(k) if top is None else names[j] for k, j in enumerate(used, 1)]
+        return self.cells.iloc[start:end, used].set_axis(names, axis=1)
 
-def _usual_reach(rows: list[Row]) -> int:
-    sample = rows[:SAMPLE]
-    return statistics.median_high(row.reach for row in sample[len(sample) // 2 :])
+    def header(self, header: bool | None, wanted: Sequence[str]) -> int | None:
+        """Return the row that holds the wanted names, or else the fullest above the numbers."""
+        names = {plain(n) for n in wanted if not (n.isdecimal() and int(n) <= self.width)}
+        first = int((~self.title & [len(found) > 0 for found in self.numbers]).argmax())
+        if rows := [i for i in range(first + 1) if names and names <= {*map(plain, self.text[i])}]:
+            return max(rows, key=self.distinct)
+        # Numbered columns, and years, are the names that look like data.
+        values = pd.to_numeric(self.numbers[first], errors="coerce")
+        years = len(values) > 1 and all(1800 < value < 2200 and value % 1 == 0 for value in values)
+        counts_up = all(step == 1 or (years and step > 0) for step in np.diff(values))
+        fewest = len(values) if years and counts_up else 1  # or the row is a caption over the years
+        rows = [i for i in range(first) if not self.title[i] or self.has_row_names(i)]
+        if rows := [i for i in rows if len({*self.words[i]}) >= fewest]:
+            return max(rows, key=self.distinct)
+        if header or not any(map(len, self.numbers)):
+            return first
+        if first or len(self.words[first]) or (counts_up and len(values) != 1):
+            raise InputError(
+                f"line {self.cells.index[first]} could be column names or data, since no line above"
+                " it names every column: set dgp.x.header=true or false."
+            )
+        return None
 
+    def distinct(self, i: int) -> int:
+        return len({*self.text[i, 1:]} - {""})
 
-def _start(rows: list[Row]) -> int:
-    """Titles are text that stops short of the table's last column."""
-    reach = _usual_reach(rows) if rows else 0
-    is_title = (row.reach < reach and is_text(row.filled[0]) for row in rows)
-    return next((index for index, title in enumerate(is_title) if not title), 0)
+    def holds_units(self, i: int) -> bool:
+        """Tell whether row i goes on with the header. One word alone may be a missing value."""
+        if i == len(self.text) or len(self.numbers[i]):
+            return False
+        words = {word for word in self.words[i] if not re.search(r"^\W?\d|\?", word)}
+        return len(words) > 1 or any(word[0] in "([" for word in words)
 
+    def has_row_names(self, top: int) -> bool:
+        """Tell whether this header is one short because, as in R, each row starts with its name."""
+        labels = self.text[top + 1 :, 0]
+        counted = list(labels[:50]) == [str(i + 1) for i in range(len(labels[:50]))]
+        named = self.quoted or counted or not any(map(is_number, labels))
+        short = self.reaches[top] == self.lengths[top] == self.width - 1
+        return bool(short and named and len({*labels}) == len(labels))
 
-def _is_note(row: Row) -> bool:
-    first = str(row.filled[0])
-    return first.startswith("# ") or (len(row.filled) == 1 and is_text(first) and " " in first)
-
-
-def _over_numbers(rows: list[Row]) -> list[Cell]:
-    """The cells of the first row that stand over columns of numbers."""
-    found = []
-    for j, cell in enumerate(rows[0].cells):
-        below = [row.cells[j] for row in rows[1:SAMPLE] if j < len(row.cells)]
-        if sum(map(is_number, below)) >= max(1, sum(map(is_text, below))):
-            found.append(cell)
-    return found
-
-
-def _has_header(rows: list[Row]) -> bool:
-    cells = _over_numbers(rows)
-    numbers = [value_of(cell, ".") or 0 for cell in cells if is_number(cell)]
-    # Numbered columns, and years, are the names that look like data.
-    counts_up = len(numbers) > 1 and all(
-        b == a + 1 or (1800 < a < b < 2200 and a % 1 == b % 1 == 0) for a, b in pairwise(numbers)
-    )
-    if counts_up or (numbers and any(map(is_text, cells))):
-        raise InputError(
-            f"line {rows[0].line} could be column names or data: set dgp.x.header=true or false."
-        )
-    return not numbers
-
-
-def _name(cell: Cell) -> str:
-    return " ".join(cell.removeprefix("# ").split()) if isinstance(cell, str) else f"{cell:.15g}"
+    def end(self, start: int) -> int:
+        """Return the row where the notes begin. A lone label such as New York may be data."""
+        end, lines = 0, self.cells.index
+        for i in range(-1, start - len(self.text), -1):
+            lone = self.filled[i].sum() == 1 and self.title[i] and " " in self.first[i]
+            if not (lone or NOTE.match(self.first[i])):
+                break
+            if (
+                NOTE.match(self.first[i])
+                or not self.could_be_data[i]
+                or lines[i] > lines[i - 1] + 1
+            ):
+                end = i
+        if SUMMARY.fullmatch(self.first[end - 1]):
+            raise InputError(f"line {lines[end - 1]} is a summary, not data: delete it.")
+        return len(lines) + end

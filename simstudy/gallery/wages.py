@@ -20,7 +20,7 @@ FEWEST_VALUES = 7  # of experience: six coefficients, and one to leave out
 
 
 def read_wages(path: Path) -> pd.DataFrame:
-    """The columns experience and log_wage."""
+    """Return the sample in this file, with the columns experience and log_wage."""
 
     def refusal(problem: str) -> InputError:
         return InputError(f"Cannot use {path}: {problem}. --data takes {DATA_SOURCE}.")

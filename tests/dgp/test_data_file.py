@@ -68,8 +68,8 @@ def test_the_numbers_are_the_identity_and_travel_with_the_object(file):
 
 
 def test_a_file_is_parsed_once_for_many_scenarios(file, monkeypatch):
-    calls, parse = [], table_file.text_grid
-    monkeypatch.setattr(table_file, "text_grid", lambda *given: calls.append(1) or parse(*given))
+    calls, parse = [], table_file.split
+    monkeypatch.setattr(table_file, "split", lambda *given: calls.append(1) or parse(*given))
     for columns in ["age"], ["wage"], ["age", "wage"], ["age"]:
         DataFile(file, columns)
     assert len(calls) == 1
