@@ -2,6 +2,7 @@
 defaults:
   - sparse
   - override beta: dense
+  - override /estimator@_global_.estimator:
+      [ols, ridge_loo, lasso_cv, james_stein_plus]
   - _self_
 p: 50
-estimators: [ols, ridge_loo, lasso_cv, james_stein_plus]

@@ -3,6 +3,8 @@ defaults:
   - x: ar1
   - beta: sparse
   - noise: normal
+  - override /estimator@_global_.estimator:
+      [ols, ridge_loo, lasso_cv, post_lasso_cv, oracle_ols]
   - _self_
 _target_: simstudy.Regression
 n: 100
@@ -10,4 +12,3 @@ p: 20
 sigma: 1
 snr: null
 fixed_x: false
-estimators: [ols, ridge_loo, lasso_cv, post_lasso_cv, oracle_ols]

@@ -1,2 +1,3 @@
+# @package estimator.best_subset
 # The best of all subsets of columns, by BIC.
 _target_: simstudy.BestSubset

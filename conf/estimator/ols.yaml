@@ -1,2 +1,3 @@
+# @package estimator.ols
 # Ordinary least squares, for p < n.
 _target_: simstudy.OLS

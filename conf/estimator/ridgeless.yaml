@@ -1,2 +1,3 @@
+# @package estimator.ridgeless
 # Least squares of minimum norm, for any p.
 _target_: simstudy.Ridgeless

@@ -1,2 +1,3 @@
+# @package estimator.stepwise
 # Forward stepwise selection, by BIC.
 _target_: simstudy.Stepwise

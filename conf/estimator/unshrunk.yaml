@@ -1,2 +1,3 @@
+# @package estimator.unshrunk
 # The estimate of the normal means, as it is.
 _target_: simstudy.Unshrunk

@@ -1,17 +1,15 @@
 """From check names and overrides to the cases to run. Whatever is wrong is refused here."""
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from itertools import product
 from typing import Any
 
 from simstudy.checks import THEOREMS
 from simstudy.checks.check import Check
 from simstudy.checks.claims import Claim
-from simstudy.config import compose_settings
-from simstudy.config.grammar import split_override
+from simstudy.config.check_settings import swept_settings
+from simstudy.config.overrides import split_override
 from simstudy.core.errors import InputError, OptionError, suggest
 
 MOST_CASES = 500  # of one check
@@ -70,23 +68,5 @@ def _field(key: str) -> str:
 
 
 def _grid(name: str, overrides: Sequence[str]) -> list[dict[str, Any]]:
-    """Every combination, by dotted key. A list is swept, as a comma is."""
-    grid: dict[str, dict[str, Any]] = {}
-    for settings in compose_settings(f"verify/{THEOREMS[name].module}", overrides):
-        axes = dict(_axes(settings))
-        if len(grid) + math.prod(map(len, axes.values())) > MOST_CASES:
-            raise InputError(
-                f"check {name} would have over {MOST_CASES} cases: sweep fewer values."
-            )
-        grid |= {repr(at): dict(zip(axes, at, strict=True)) for at in product(*axes.values())}
-    return list(grid.values())
-
-
-def _axes(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
-    for key, value in settings.items():
-        if value in ([], {}):
-            raise OptionError(prefix + key, "is empty: give it a value.")
-        if isinstance(value, dict):
-            yield from _axes(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value if isinstance(value, list) else [value]
+    """Return every combination of a check's settings, by dotted key."""
+    return swept_settings(f"verify/{THEOREMS[name].module}", overrides, MOST_CASES)

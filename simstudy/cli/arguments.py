@@ -3,6 +3,16 @@
 import argparse
 from pathlib import Path
 
+_BY_PATH = "Give the path of the study's file: presets are found in folders beside it."
+_BY_NAME = "Give the study's name or file as it is, as in `simstudy run my_study.yaml`."
+_SHOWN = "`simstudy run --dry-run` shows the config, and `simstudy list` the choices."
+# What a Hydra user should write in the place of each of Hydra's flags.
+HYDRA_FLAGS = {
+    **dict.fromkeys(("--cfg", "-c", "--resolve", "--package", "-p", "--info", "-i"), _SHOWN),
+    **dict.fromkeys(("--config-name", "-cn"), _BY_NAME),
+    **dict.fromkeys(("--config-dir", "-cd", "--config-path", "-cp"), _BY_PATH),
+}
+
 
 def add_study(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(

@@ -13,6 +13,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from simstudy import __version__
+from simstudy.cli.arguments import HYDRA_FLAGS
 from simstudy.core.errors import InputError, SimstudyError, suggest
 
 # Each is a module here, with `configure(parser)` and `execute(arguments) -> exit code`. They import
@@ -73,6 +74,8 @@ class _Parser(argparse.ArgumentParser):
 
 def _not_understood(word: str, takes_settings: bool) -> str:
     problem = f"{word} is not an argument of this command."
+    if takes_settings and (advice := HYDRA_FLAGS.get(word.partition("=")[0])):
+        return f"{problem} {advice}"
     if takes_settings and re.match(r"--\w", word):
         return f"{problem} Write a setting as key=value, with no dashes, as in replications=200."
     return problem

@@ -1,11 +1,13 @@
 """From study files, overrides and Python values to a `Study`. Only this package knows Hydra.
 
-Everything that a user writes becomes a `Setting` or an `Axis` (`request`), which `assembly` turns
-into a plain dict for each scenario, and `objects` into DGPs, estimators and metrics.
+`library` has Hydra order the files and compose the presets. `shorthand` turns what a user writes
+into nested dicts, `grid` expands the sweeps, `presets` and `interpolation` complete the config of
+each scenario, and `objects` builds it. `load` takes these steps in turn.
 """
 
-from simstudy.config.catalogue import Catalogue, catalogue
-from simstudy.config.grammar import as_override
-from simstudy.config.load import compose_settings, load_study
+from simstudy.config.load import load_study
+from simstudy.config.locations import catalogue
+from simstudy.config.naming import named_study
+from simstudy.config.overrides import as_override
 
-__all__ = ["Catalogue", "as_override", "catalogue", "compose_settings", "load_study"]
+__all__ = ["as_override", "catalogue", "load_study", "named_study"]

@@ -1,179 +1,190 @@
-"""Where studies and group options are found, and the files that Hydra composes each one from."""
+"""The user's files and the shipped ones, served to Hydra as valid configs and composed by it."""
 
-import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path, PurePath
-from typing import Any
+from pathlib import Path
+from threading import Lock
+from typing import Any, ClassVar
 
-# `hydra.compose` would take over the process's one Hydra, and spend 60 ms on Hydra's own settings.
-from hydra._internal.config_repository import ConfigRepository
-from hydra._internal.defaults_list import create_defaults_list
-from hydra.core.object_type import ObjectType
+import hydra
+from hydra.core.config_store import ConfigStore
+from hydra.core.global_hydra import GlobalHydra
+from hydra.core.plugins import Plugins
 from hydra.errors import HydraException, MissingConfigException
-from hydra.plugins.config_source import ConfigResult
+from hydra.plugins.config_source import ConfigResult, ConfigSource
+from hydra.types import RunMode
+from hydra.version import VersionBase
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-import simstudy
-from simstudy.config.keys import GROUPS, Key
+from simstudy.config.keys import GROUPS, check_key, group_of, split
+from simstudy.config.locations import BASE_STUDY, CONF, EXPERIMENTS, yaml_files
+from simstudy.config.shorthand import as_tree, settings
+from simstudy.config.tree import Tree, look_up
 from simstudy.config.yaml_file import opening_comments, read_yaml
 from simstudy.core.errors import InputError, suggest
 
-_PACKAGE = Path(simstudy.__file__).parent
-_HOME = _PACKAGE if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent  # a wheel, or a checkout
-CONF, EXPERIMENTS = _HOME / "conf", _HOME / "experiments"
-BASE_STUDY = "base_study"
-_ROOT, _STUDY = "_root_", "_study_"
-
-
-def yaml_files(folder: Path) -> dict[str, Path]:
-    files = sorted(folder.glob("[!.]*"), reverse=True)  # .yaml comes last, and wins over .yml
-    found = {file.stem: file for file in files if file.suffix.lower() in (".yaml", ".yml")}
-    return dict(sorted(found.items()))
-
-
-def studies() -> dict[str, Path]:
-    """By name. One in ./experiments hides a shipped one."""
-    return yaml_files(EXPERIMENTS) | yaml_files(Path("experiments"))
-
-
-def find_study(study: str | Path) -> Path:
-    if not isinstance(study, str | PurePath):
-        raise InputError("A study is a name or a path. Give objects by keyword, as in dgp=….")
-    path = Path(os.path.expanduser(study))  # noqa: PTH111  (Path's own raises for an unknown ~user)
-    if str(study) == BASE_STUDY:
-        return CONF / f"{BASE_STUDY}.yaml"
-    beside = yaml_files(path.parent)
-    named = beside | studies() if path.name == str(study) else beside
-    if path.is_file() and (path.suffix or path.name not in named):
-        return path
-    name = path.stem if path.suffix.lower() in (".yaml", ".yml") else path.name
-    if name not in named:
-        if path.is_dir():
-            raise InputError(f"{path} is a folder. Give the name or the YAML file of its study.")
-        if name != path.name:
-            hint = suggest(path.name, (file.name for file in beside.values())) if beside else ""
-            problem = f"There is no study file {path.absolute()}."
-            raise InputError(
-                f"{problem} {hint or 'Check the path, or write one: `simstudy new NAME`.'}"
-            )
-        hint = suggest(name, named) if named else "Give a name, or the path of a YAML file."
-        raise InputError(f"There is no study {str(study)!r}. {hint}")
-    return named[name]
+_ROOT, _STUDY = "_simstudy_", "_study_"
+# Hydra would spend most of its time on these settings of its own, which nothing here reads.
+_UNUSED = ("output", "launcher", "sweeper", "help", "hydra_help", "hydra_logging", "job_logging")
+_one_at_a_time = Lock()
 
 
 @dataclass(frozen=True)
 class Layer:
-    """One file's share of a composed config."""
+    """The entries of one file, or those of the command line. A later layer wins."""
 
-    place: Key
-    entries: list[tuple[Any, Any]]
-    folder: Path  # that paths in it are relative to
+    entries: list[tuple[str, Any]]
+    folder: Path = Path()  # that paths in it start from
+    is_file: bool = True
+    overrules: bool = False  # it names presets after `_self_`, so their values win
 
 
-class Library(ConfigRepository):
-    """The user's folder, then the shipped files, as Hydra's source of defaults lists."""
+class Library:
+    """The files of one study: those in the user's folder, and then the shipped ones."""
 
-    def __init__(self, *own_folders: Path) -> None:
-        self.folders = [*own_folders, CONF, EXPERIMENTS]
-        self.sources = []  # Hydra lists them in its own errors
-        self._read = cache(read_yaml)
-        self._layers: dict[str, list[Layer]] = {}
-        self._listings: dict[Path, dict[str, Path]] = {}
-        self._entries: dict[str, list[tuple[Any, Any]]] = {}
-        self._study: Path | None = None
-        self._wanted = ""
+    def __init__(self, folder: Path, study: Path) -> None:
+        self.study = study
+        self.read = cache(read_yaml)
+        self.files = cache(lambda group: yaml_files(*(f / group for f in folders)))
+        folders = folder, CONF, EXPERIMENTS
 
-    def options(self, group: str) -> dict[str, Path]:
-        files: dict[str, Path] = {}
-        for folder in reversed(self.folders):
-            if folder / group not in self._listings:
-                self._listings[folder / group] = yaml_files(folder / group)
-            files |= self._listings[folder / group]
-        return files
+    def layers(self) -> list[Layer]:
+        """Return `base_study`, the files that the study builds on and the study itself."""
+        if not self.read(self.study):
+            raise InputError(f"{self.study} is empty. `simstudy new NAME` writes a first study.")
+        order = [(BASE_STUDY, ""), (_STUDY, "")]
+        if self._split_defaults(self.study)[0]:
+            with self._hydra([BASE_STUDY, _STUDY]):
+                loader = GlobalHydra.instance().config_loader()
+                found = loader.compute_defaults_list(_ROOT, [], RunMode.RUN).defaults
+            order = [(default.config_path, default.package) for default in found]
+        layers = []
+        for name, package in order:
+            if file := self.file(name):
+                _, before, after = self._split_defaults(file)
+                prefix, content = f"{package}." if package else "", self.read(file)
+                own = [(f"{prefix}{key}", content[key]) for key in content if key != "defaults"]
+                folder = file.parents[name.count("/")]
+                layers += [Layer(before), Layer(own, folder), Layer(after, overrules=True)]
+        return [layer for layer in layers if layer.entries]
 
-    def study_layers(self, file: Path) -> list[Layer]:
-        """`base_study`, the files that this one builds on, and the file itself."""
-        if not self._read(file):
-            raise InputError(f"{file} is empty. `simstudy new NAME` writes a study to start from.")
-        self._study = file
-        return self.layers(BASE_STUDY) + self.layers(_STUDY)
+    def compose(self, choices: dict[str, Any]) -> Any:
+        """Compose presets, given as in a defaults list. Interpolations stay as they are written."""
+        defaults = [{group: name} for group, name in ({"estimator": None} | choices).items()]
+        with self._hydra(defaults):
+            return OmegaConf.to_container(hydra.compose(_ROOT))
 
-    def layers(self, name: str) -> list[Layer]:
-        if name not in self._layers:
-            self._layers[name] = self._compose(name)
-        return self._layers[name]
+    def file(self, name: str) -> Path | None:
+        group, _, stem = name.removesuffix(".yaml").removesuffix(".yml").rpartition("/")
+        return self.study if stem == _STUDY else self.files(group).get(stem)
 
-    def _compose(self, name: str) -> list[Layer]:
-        self._wanted, file = name, self._file(name)
-        try:
-            composed = create_defaults_list(self, _ROOT, [], False, False).defaults
-        except MissingConfigException as error:
-            missing = error.missing_cfg_file or name
-            hint = suggest(missing.rpartition("/")[2], self.options(missing.rpartition("/")[0]))
-            raise InputError(f"{file or name}: there is no config {missing!r}. {hint}") from None
-        except RecursionError:
-            raise InputError(f"{file} builds on itself: rename it, or mend its defaults.") from None
-        except InputError:
-            raise
-        except (HydraException, OmegaConfBaseException, ValueError) as error:
-            problem = " ".join(str(error).replace(_STUDY, file.name if file else "").split())
-            raise InputError(f"{file} has a bad defaults list. {problem}") from None
-        return [
-            Layer(tuple(filter(None, (d.package or "").split("."))), *self._content(d.config_path))
-            for d in composed
-            if d.config_path and d.config_path != _ROOT
-        ]
-
-    def _content(self, name: str) -> tuple[list[tuple[Any, Any]], Path]:
-        file = self._file(name)
+    def as_config(self, name: str) -> tuple[Tree, str | None]:
+        """Return a file as Hydra would have it written, and its package."""
+        file = self.file(name)
         assert file
-        return self._entries[name], file.parents[name.count("/")]
-
-    def _file(self, name: str) -> Path | None:
-        group, _, option = name.rpartition("/")
-        option = option.removesuffix(".yaml").removesuffix(".yml")
-        return self._study if name == _STUDY else self.options(group).get(option)
-
-    def config_exists(self, config_path: str) -> bool:
-        return config_path == _ROOT or self._file(config_path) is not None
-
-    def get_group_options(
-        self, group_name: str, results_filter: ObjectType | None = ObjectType.CONFIG
-    ) -> list[str]:
-        return list(self.options(group_name))
-
-    def load_config(self, config_path: str) -> ConfigResult | None:
-        defaults, package = [f"{self._wanted}@_global_"], None
-        if config_path != _ROOT:
-            if (file := self._file(config_path)) is None:
-                return None
-            content = dict(self._read(file))
-            defaults = content.pop("defaults", None) or []
-            if not isinstance(defaults, list):
-                raise InputError(f"{file}: defaults should be a list, each line starting with -.")
-            choices: list[tuple[Any, Any]] = []
-            if self._wanted in (BASE_STUDY, _STUDY):
-                choices, defaults = self._lift_choices(defaults)
-            self._entries[config_path] = choices + list(content.items())
+        group = name.rpartition("/")[0]
+        if group not in GROUPS:  # Hydra only puts these in order
             headers = [c.split()[-1] for c in opening_comments(file) if c.startswith("@package")]
-            package = headers[0] if headers else None
-        parsed = self._create_defaults_list(config_path, OmegaConf.create(defaults))
-        return ConfigResult("simstudy", "", OmegaConf.create(), {"package": package}, parsed)
+            return {"defaults": self._split_defaults(file)[0]}, next(iter(headers), None)
+        place = ("estimator", file.stem) if group == "estimator" else split(group)
+        content, defaults = dict(self.read(file)), self._defaults(file)
+        content.pop("defaults", None)
+        parents = [item for item in defaults if isinstance(item, str) and item != "_self_"]
+        defaults = [f"{d}@_here_" if d in parents and "@" not in d else d for d in defaults]
+        if group == "dgp" and "estimators" in content:
+            defaults.append({"override /estimator@_global_.estimator": content.pop("estimators")})
+        options = []
+        for key, value in settings(place, content, file.parents[name.count("/")]):
+            if group_of(key) and isinstance(value, str):  # such as `x: independent`
+                at = len(defaults) if parents else 0
+                defaults.insert(at, {f"override {key[-1]}" if parents else key[-1]: value})
+            else:
+                options.append((key, value))
+        own = look_up(as_tree(options), place) if options else {}
+        return {"defaults": defaults, **own}, ".".join(place) if group == "estimator" else None
 
-    def _lift_choices(self, defaults: list[Any]) -> tuple[list[tuple[Any, Any]], list[Any]]:
-        """In a study, `- override dgp: dense` means what the plain key `dgp: dense` means."""
-        choices, rest = [], []
-        for item in defaults:
+    def _defaults(self, file: Path) -> list[Any]:
+        if not isinstance(defaults := self.read(file).get("defaults") or [], list):
+            raise InputError(f"{file}: defaults should be a list, each line starting with -.")
+        return defaults
+
+    def _split_defaults(self, file: Path) -> tuple[list[Any], list[Any], list[Any]]:
+        """Return the files that a study builds on, and its presets before and after its keys."""
+        files: list[Any] = []
+        before: list[Any] = []
+        after: list[Any] = []
+        for item in self._defaults(file):
             if isinstance(item, dict) and len(item) == 1:
-                ((key, value),) = item.items()
-                group = str(key).removeprefix("override ").strip("/ ").replace(".", "/")
-                if group in GROUPS:
-                    choices.append((group, value))
+                ((name, preset),) = item.items()
+                group, _, package = str(name).removeprefix("override ").strip("/ ").partition("@")
+                if (group := group.replace(".", "/")) in GROUPS:
+                    is_late = "_self_" in files and not name.startswith("override ")
+                    entry = package.removeprefix("_global_.") or group, preset
+                    (after if is_late else before).extend([] if preset is None else [entry])
                     continue
-                if not self.options(group):
-                    raise InputError(f"defaults: {group} is not a group. {suggest(group, GROUPS)}")
-            if item not in (BASE_STUDY, f"/{BASE_STUDY}", f"{BASE_STUDY}.yaml"):
-                rest.append(item)
-        return choices, rest
+                if group.startswith("hydra/"):
+                    check_key(split(group))
+                if not self.files(group.removeprefix("optional ")):
+                    raise InputError(f"{file}: {group} is not a group. {suggest(group, GROUPS)}")
+            if str(item).strip("/").removesuffix(".yaml") != BASE_STUDY:
+                files.append(item)
+        return [] if files == ["_self_"] else files, before, after
+
+    @contextmanager
+    def _hydra(self, defaults: list[Any]) -> Iterator[None]:
+        """Start Hydra on this defaults list. A Hydra program around us gets its own back."""
+        with _one_at_a_time:
+            theirs, base = GlobalHydra.instance().hydra, VersionBase.instance().getbase()
+            GlobalHydra.instance().clear()
+            Plugins.instance().register(_LibrarySource)
+            _LibrarySource.library = self
+            defaults = ["_self_", *defaults, *({f"override hydra/{g}": None} for g in _UNUSED)]
+            root = {"defaults": defaults, "hydra": {"searchpath": ["simstudy://"]}}
+            ConfigStore.instance().store(_ROOT, root)
+            try:
+                hydra.initialize(None, "simstudy", version_base="1.3")
+                yield
+            except MissingConfigException as error:
+                group, _, name = (missing := str(error.missing_cfg_file)).rpartition("/")
+                hint = suggest(name, self.files(group))
+                raise InputError(f"{self.study}: there is no config {missing!r}. {hint}") from None
+            except RecursionError:
+                problem = "or a preset of it, builds on itself: rename it, or mend its defaults"
+                raise InputError(f"{self.study}, {problem}.") from None
+            except InputError:
+                raise
+            except (HydraException, OmegaConfBaseException, ValueError) as error:
+                problem = " ".join(str(error).replace(_STUDY, self.study.name).split())
+                raise InputError(f"{self.study} leads to a bad defaults list. {problem}") from None
+            finally:
+                GlobalHydra.instance().hydra = theirs
+                VersionBase.instance().setbase(base)  # type: ignore[arg-type]
+
+
+class _LibrarySource(ConfigSource):
+    """The plugin through which Hydra reads a library. Hydra makes the instances itself."""
+
+    library: ClassVar[Library]
+
+    @staticmethod
+    def scheme() -> str:
+        return "simstudy"
+
+    def load_config(self, config_path: str) -> ConfigResult:
+        content, package = self.library.as_config(config_path)
+        return ConfigResult(self.provider, "", OmegaConf.create(content), {"package": package})
+
+    def is_config(self, config_path: str) -> bool:
+        return not config_path.startswith("hydra/") and bool(self.library.file(config_path))
+
+    def is_group(self, config_path: str) -> bool:
+        return bool(self.library.files(config_path))
+
+    def available(self) -> bool:
+        return True
+
+    def list(self, config_path: str, results_filter: object) -> list[str]:
+        return [*self.library.files(config_path)]

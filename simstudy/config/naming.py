@@ -5,16 +5,17 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from simstudy.config import load_study
+from simstudy.config.load import load_study
+from simstudy.config.locations import SUFFIXES
 from simstudy.core.errors import InputError
 from simstudy.engine.study import Study
 
-_OVERRIDE = re.compile(r"~[\w./@]+$|[^=]*=")
-
 
 def named_study(words: Sequence[str | Path | None], values: Mapping[str, Any] = {}) -> Study:
-    overrides = [word for word in words if isinstance(word, str) and _is_override(word)]
-    names = [word for word in words if word is not None and word not in overrides]
+    """Load the study that these words describe. Hydra's `+experiment=NAME` is a name too."""
+    given = [re.sub(r"^\+*experiments?=", "", w) if isinstance(w, str) else w for w in words]
+    overrides = [word for word in given if isinstance(word, str) and _is_override(word)]
+    names = [word for word in given if word is not None and word not in overrides]
     if len(names) > 1:
         raise InputError(
             f"{str(names[1])!r} is not an override, and only one study can be run at a time. Write"
@@ -24,6 +25,5 @@ def named_study(words: Sequence[str | Path | None], values: Mapping[str, Any] = 
 
 
 def _is_override(word: str) -> bool:
-    if word.lower().endswith((".yaml", ".yml")) or word.startswith("~/"):
-        return False
-    return bool(_OVERRIDE.match(word))
+    is_path = word.lower().endswith(SUFFIXES) or word.startswith("~/")
+    return not is_path and bool(re.match(r"~[\w./@]+$|[^=]*=", word))

@@ -5,7 +5,7 @@ import pytest
 
 import simstudy as ss
 from simstudy.config import as_override, load_study
-from simstudy.config.grammar import parse_value
+from simstudy.config.overrides import parse_value
 
 
 def load(words, study=None):
@@ -26,6 +26,20 @@ def test_sweeps(text, values):
     scenarios = load(f"dgp=sparse dgp.x.rho={text}")
     assert [s.dgp.x.rho for s in scenarios] == values
     assert [s.settings for s in scenarios] == [{"dgp.x.rho": value} for value in values]
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("sort(range(20,55,10),reverse=true)", [50, 40, 30, 20]),
+        ("sort(range(20,55,10))", [20, 30, 40, 50]),
+        ("sort(range(55,20,-10))", [25, 35, 45, 55]),
+        ("sort(sweep=range(start=55, stop=20, step=-10), reverse=true)", [55, 45, 35, 25]),
+        ("int(range(20.5,41,10))", [20, 30, 40]),
+    ],
+)
+def test_a_range_keeps_its_values_whatever_wraps_it(text, values):
+    assert [s.dgp.n for s in load_study("base_study", [f"dgp.n={text}"]).scenarios] == values
 
 
 @pytest.mark.parametrize(
@@ -172,7 +186,7 @@ def test_values_survive_being_written_and_read():
         ("dgp.n=", "dgp.n has no value"),
         ("dgp.n", "'dgp.n' is not an override"),
         ("dgp..n=3", "'dgp..n' is not a key"),
-        ("dgp.n.m=3", "dgp.n.m cannot be set"),
+        ("dgp.n.m=3", "dgp.n is {'m': 3}"),
         ("dgp.n=${dgp.pp}", "dgp.n refers to dgp.pp, which is not set. Did you mean 'dgp.p'?"),
         ("dgp.n=${seed} seed=${dgp.n}", "does not resolve"),
         ("~dgp.sigm", "dgp.sigm cannot be removed"),

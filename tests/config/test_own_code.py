@@ -193,3 +193,32 @@ def test_plain_values_become_arguments_that_give_the_same_study(study, values):
     second = load_study(first.arguments[0] if named else None, first.arguments[named:])
     assert [vars(s) for s in second.scenarios] == [vars(s) for s in first.scenarios]
     assert (second.name, second.aim, second.config) == (first.name, first.aim, first.config)
+
+
+def test_a_shipped_study_and_one_that_builds_on_it_find_its_module(write, tmp_path, monkeypatch):
+    write("shipped/own.py", MODULE)
+    write("shipped/paper.yaml", "estimator: [mine: {_target_: own.constant, _partial_: true}]")
+    for module in ("load", "library", "locations"):
+        monkeypatch.setattr(f"simstudy.config.{module}.EXPERIMENTS", tmp_path / "shipped")
+    for name in ("paper", write("a/s.yaml", "defaults: [paper, _self_]\nseed: 2")):
+        study = load_study(name)
+        assert (coefficient(study), study.folder) == (1, tmp_path / "shipped")
+
+
+def test_an_option_can_be_a_function_or_a_model(write):
+    write("own.py", MODULE)
+    text = """
+        estimator:
+          - mine: {_target_: own.constant, level: {_target_: sklearn.linear_model.Lasso}}
+          - other: {_target_: own.constant, level: {_target_: own.constant, level: 2}}
+        grid: {estimator.mine.level.alpha: [3]}
+        """
+    mine, other = load_study(write("s.yaml", text)).scenarios[0].estimators.values()
+    assert mine.method.keywords["level"].alpha == 3
+    assert other.method.keywords["level"](X, y).tolist() == [2, 2, 2]
+
+
+def test_an_option_of_an_object_can_be_followed_or_unset():
+    words = ["seed=${dgp.n}", "~dgp.snr"]
+    (scenario,) = load_study("base_study", words, {"dgp": ss.Regression(n=50, snr=2)}).scenarios
+    assert (scenario.seed, scenario.dgp) == (50, ss.Regression(n=50))

@@ -7,7 +7,7 @@ from hydra import compose, initialize_config_dir
 from hydra.core.global_hydra import GlobalHydra
 
 import simstudy as ss
-from simstudy.config import catalogue, compose_settings, library, load_study
+from simstudy.config import catalogue, check_settings, load_study
 
 CLEAN = """\
 # A comment
@@ -113,6 +113,26 @@ def test_another_preset_keeps_the_studys_options_but_not_its_own_class(write):
     assert scenario.dgp == ss.Regression(n=50, p=200, x=ss.AR1(0.5))
 
 
+def test_yes_and_no_are_names_where_a_name_is_meant(write):
+    write("poll.csv", "yes,no,z\n1,2,0\n3,5,1\n4,1,7\n2,2,2\n")
+    write("own.py", "def f(X, y, robust): ...")
+    text = """
+        dgp: {x: data_file, x.path: poll.csv, x.columns: [yes, no], beta.s: 1, fixed_x: yes}
+        estimator:
+          - on: ols
+          - off: {_target_: own.f, robust: no}
+        baseline: off
+        labels: {on: On}
+        plot: no
+        """
+    study = load_study(write("s.yaml", text))
+    (scenario,) = study.scenarios
+    assert (list(scenario.estimators), scenario.baseline) == (["on", "off"], "off")
+    assert (scenario.dgp.x.columns, scenario.dgp.fixed_x) == (("yes", "no"), True)
+    assert scenario.estimators["off"].method.keywords == {"robust": False}
+    assert (study.plot, study.presentation) == (False, {"labels": {"on": "On"}})
+
+
 def test_zipped_axes(write):
     write("s.yaml", 'grid:\n  "dgp.n,dgp.p": [[100, 10], [200, 10], [400, 40]]')
     shapes = [s.dgp.shape for s in load_study("s.yaml").scenarios]
@@ -197,9 +217,7 @@ def test_a_users_own_hydra_is_left_alone(write, tmp_path):
 
 def test_the_settings_of_a_check(write, tmp_path, monkeypatch):
     write("conf/verify/28.12.yaml", "K: 6\nsizes: [0, 5]\nlimits: {low: 1}\ntwin: ${K}")
-    monkeypatch.setattr(library, "CONF", tmp_path / "conf")
-    assert compose_settings("verify/28.12", ["K=3,4", "sizes=[1]", "limits.low=-.5"]) == [
-        {"K": K, "sizes": [1], "limits": {"low": -0.5}, "twin": K} for K in (3, 4)
+    monkeypatch.setattr(check_settings, "CONF", tmp_path / "conf")
+    assert check_settings.swept_settings("verify/28.12", ["K=3,4", "limits.low=-.5"], 9) == [
+        {"K": K, "sizes": size, "limits.low": -0.5, "twin": K} for K in (3, 4) for size in (0, 5)
     ]
-    with pytest.raises(ss.InputError, match=r"limits\.lo is not a setting.*Did you mean 'low'"):
-        compose_settings("verify/28.12", ["limits.lo=1"])

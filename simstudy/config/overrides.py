@@ -24,7 +24,7 @@ class Sweep:
 
 
 def split_override(override: str) -> tuple[str, str, str]:
-    """The prefix (+, ++, ~ or nothing), the key and the value's text."""
+    """Return the prefix (+, ++, ~ or nothing), the key and the value's text."""
     left, equals, text = str(override).partition("=")
     key = left.lstrip("+~")
     prefix = left.removesuffix(key)
@@ -38,13 +38,15 @@ def split_override(override: str) -> tuple[str, str, str]:
 
 
 def parse_value(key: str, text: str, options: list[str]) -> Any:
-    """A plain value or a `Sweep`. A glob chooses among the options."""
+    """Return a plain value or a `Sweep`. A glob chooses among the options."""
     if not text.strip():
         raise OptionError(key, "has no value: give one after the =, or null for none.")
     # The grammar takes only ASCII unquoted, so each other character goes in as a code.
     coded = re.sub(r"[^\x00-\x7f]", lambda match: f"U__{ord(match[0])}__", text)
     try:
-        value = _parser().parse_override(f"key={coded}")._value
+        value = _parser().parse_override(f"key={coded}").value()
+        if not isinstance(value, HydraSweep | Glob):  # `value` forgets which text was in quotes
+            return _plain(_parser().parse_rule(coded.strip(), "element"))
     except (HydraException, RecursionError):
         if key.endswith(("x.path", "x.decimal")):  # data (1).csv and a comma are no bare words
             return text
@@ -59,19 +61,17 @@ def parse_value(key: str, text: str, options: list[str]) -> Any:
     if isinstance(value, ChoiceSweep) and not value.shuffle:
         return Sweep(_plain(value.list))
     if isinstance(value, RangeSweep) and not value.shuffle:
-        return Sweep(_range(key, value))
-    if isinstance(value, HydraSweep):
-        raise OptionError(key, "cannot be swept at random: list its values, or give a range.")
-    return _plain(value)
+        return Sweep(_range(key, coded, value))
+    raise OptionError(key, "cannot be swept at random: list its values, or give a range.")
 
 
 def as_override(key: str, value: Any) -> str:
-    """The override that sets a key to a plain value."""
+    """Return the override that sets a key to a plain value."""
     return f"{key}={as_text(value)}"
 
 
 def as_text(value: Any) -> str:
-    """A value as it is written in an override. An object raises a TypeError."""
+    """Return a value as it is written in an override. An object raises a TypeError."""
     if isinstance(value, Sweep):
         listed = ",".join(map(as_text, value.values))
         return listed if len(value.values) > 1 else f"choice({listed})"
@@ -104,23 +104,23 @@ def _plain(value: Any) -> Any:
         return [_plain(entry) for entry in value]
     if isinstance(value, dict):
         return {_plain(key): _plain(entry) for key, entry in value.items()}
-    if isinstance(value, QuotedString):
-        return _decoded(value.text)
-    return unquoted(_decoded(value)) if isinstance(value, str) else value
+    if not isinstance(value, str | QuotedString):
+        return value
+    text = value if isinstance(value, str) else value.text
+    text = re.sub(r"U__(\d{3,7})__", lambda code: chr(int(code[1])), text)
+    return unquoted(text) if isinstance(value, str) else text
 
 
-def _decoded(text: str) -> str:
-    return re.sub(r"U__(\d{3,7})__", lambda match: chr(int(match[1])), text)
-
-
-def _range(key: str, sweep: RangeSweep) -> list[Any]:
-    """In decimal arithmetic, so that range(0.1,0.4,0.1) is 0.1, 0.2 and 0.3."""
-    ends = sweep.start, sweep.stop, sweep.step
-    start, stop, step = (Decimal(str(end)) for end in ends)
+def _range(key: str, text: str, sweep: RangeSweep) -> list[Any]:
+    """Count in decimal arithmetic, so that range(0.1,0.4,0.1) is 0.1, 0.2 and 0.3."""
+    # Hydra's `sort` moves the ends of a range wrongly, so only its direction is taken from there.
+    (call,) = re.findall(r"range\s*\((?:[^()]|\([^()]*\))*\)", text)[-1:]
+    written = _parser().parse_rule(call, "function")
+    start, stop, step = (Decimal(str(end)) for end in (written.start, written.stop, written.step))
     if not all(end.is_finite() for end in (start, stop, step)) or not step:
         raise OptionError(key, "has a range that never ends: give finite ends and a nonzero step.")
-    count = math.ceil((stop - start) / step)
-    if count > MOST_SCENARIOS:
+    if (count := math.ceil((stop - start) / step)) > MOST_SCENARIOS:
         raise OptionError(key, f"takes over {MOST_SCENARIOS:,} values: use a larger step.")
-    kind = int if all(isinstance(end, int) for end in ends) else float
-    return [kind(start + i * step) for i in range(count)]
+    whole = all(isinstance(end, int) for end in (sweep.start, sweep.stop, sweep.step))
+    values = [(int if whole else float)(start + i * step) for i in range(count)]
+    return sorted(values, reverse=sweep.step < 0)
