@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -137,7 +138,7 @@ class Library:
     def _hydra(self, defaults: list[Any]) -> Iterator[None]:
         """Start Hydra on this defaults list. A Hydra program around us gets its own back."""
         with _one_at_a_time:
-            theirs, base = GlobalHydra.instance().hydra, VersionBase.instance().getbase()
+            theirs, base = copy(GlobalHydra.instance()), copy(VersionBase.instance())
             GlobalHydra.instance().clear()
             Plugins.instance().register(_LibrarySource)
             _LibrarySource.library = self
@@ -160,8 +161,8 @@ class Library:
                 problem = " ".join(str(error).replace(_STUDY, self.study.name).split())
                 raise InputError(f"{self.study} leads to a bad defaults list. {problem}") from None
             finally:
-                GlobalHydra.instance().hydra = theirs
-                VersionBase.instance().setbase(base)  # type: ignore[arg-type]
+                GlobalHydra.set_instance(theirs)
+                VersionBase.set_instance(base)
 
 
 class _LibrarySource(ConfigSource):

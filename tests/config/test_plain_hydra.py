@@ -1,6 +1,7 @@
 """The shipped files are valid Hydra, and Hydra's users are at home here."""
 
 import ast
+import re
 from pathlib import Path
 
 import pytest
@@ -24,7 +25,7 @@ def plain_hydra(folder, name, overrides=()):
 
 def assert_same_objects(config, scenario):
     """A function needs `_partial_: true` beside its `_target_`, or plain Hydra would call it."""
-    dgp, estimators = instantiate(config.dgp), instantiate(config.estimator)
+    dgp, estimators = instantiate(config.dgp), instantiate(config.estimator, _convert_="all")
     assert as_data(dgp if isinstance(dgp, DGP) else ss.CustomDGP(dgp)) == as_data(scenario.dgp)
     assert [
         (label, as_data(method if isinstance(method, Method) else Custom(method)))
@@ -116,6 +117,6 @@ def test_nothing_uses_a_private_name_of_hydra_or_omegaconf():
         if theirs := [name for name in names if name.startswith(("hydra", "omegaconf"))]:
             imported += theirs
             used = (ast.unparse(node) for node in nodes if isinstance(node, ast.Attribute))
-            assert [name for name in used if "._" in name.removeprefix("self._")] == []
+            assert [name for name in used if re.search(r"(?<!self)\._[a-z]", name)] == []
     assert imported
     assert [name for name in imported if "._" in name] == []
