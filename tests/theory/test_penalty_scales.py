@@ -1,6 +1,7 @@
+import numpy as np
 import pytest
 
-from simstudy import InputError, from_glmnet, from_sklearn, to_glmnet, to_sklearn
+from simstudy import ElasticNet, InputError, Lasso, from_glmnet, from_sklearn, to_glmnet, to_sklearn
 
 
 def multipliers(penalty, ridge_weight):
@@ -39,3 +40,16 @@ def test_glmnet_divides_its_penalty_factor_by_the_mean():
     assert to_glmnet(*ours, **settings) == pytest.approx((0.3, 1))
     with pytest.raises(InputError, match="for the Lasso only"):
         from_glmnet(0.3, 0.5, **settings)
+
+
+def test_glmnets_fits_without_an_intercept_and_with_a_penalty_factor():
+    """The expected slopes are glmnet's at lambda = 0.3, on these data."""
+    rng = np.random.default_rng(0)
+    X = rng.normal(1, [1, 2, 3, 1], (50, 4))
+    y = 3 + X @ [1, 0.5, 0, -1] + rng.normal(size=50)
+    net = ElasticNet(*from_glmnet(0.3, 0.5, n=50, sd_y=np.mean(y**2) ** 0.5), intercept=False)
+    assert net.fit(X, y).coef == pytest.approx([1.846426, 0.6357438, 0, 0.013681], abs=1e-6)
+    factor = [0, 2, 10, 1]
+    penalty, _ = from_glmnet(0.3, 1, n=50, sd_y=y.std(), penalty_factor=factor)
+    coef = Lasso(penalty, weights=factor).fit(X, y).coef
+    assert coef == pytest.approx([1.045999, 0.3798851, 0, -0.6237334], abs=1e-6)
