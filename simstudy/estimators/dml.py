@@ -105,6 +105,11 @@ def _without(sample: Sample, rows: Indices) -> Sample:
     clusters = sample.regressors.clusters
     if clusters is not None:
         clusters = np.unique(clusters[kept], return_inverse=True)[1]
+    if kept.sum() < 2 or (clusters is not None and not clusters.any()):
+        raise FitError(
+            "A fold leaves a single row or cluster for the learner to fit: use more folds, and"
+            " have three clusters or more."
+        )
     return Sample(
         Regressors(read_only(sample.X[kept]), clusters),
         read_only(sample.y[kept][None]),

@@ -173,6 +173,11 @@ def test_a_selection_that_fits_every_row_is_refused(method):
         method.fit_block(draw(ss.Treatment(n=20, p=60)))
 
 
+def test_dml_needs_two_clusters_to_train_on(Xyd):
+    with pytest.raises(ss.FitError, match="single row or cluster"):
+        ss.DML("cv").fit(*Xyd, clusters=CLUSTERS % 2)
+
+
 def test_collinear_controls_do_no_harm(Xyd):
     X, y, d = Xyd
     padded = ss.LongRegression().fit(np.c_[X, X[:, :3], np.ones(120)], y, d)
