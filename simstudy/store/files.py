@@ -24,15 +24,24 @@ def write_atomically(path: Path, content: Any) -> None:
 
 def write_csv(frame: Any, path: Path) -> None:
     """A DataFrame, without its index."""
-    cells = frame.astype(object).where(frame.notna(), None)
-    write_rows([list(frame.columns), *cells.itertuples(index=False)], path)
+    write_rows(frame_rows(frame), path)
 
 
 def write_rows(rows: Iterable[Sequence[object]], path: Path) -> None:
+    write_atomically(path, csv_text(rows).encode())
+
+
+def frame_rows(frame: Any) -> list[Sequence[object]]:
+    """Return a DataFrame's header and rows, without its index."""
+    cells = frame.astype(object).where(frame.notna(), None)
+    return [list(frame.columns), *cells.itertuples(index=False)]
+
+
+def csv_text(rows: Iterable[Sequence[object]]) -> str:
     """Numbers keep every digit. Text that a spreadsheet would run gets a leading apostrophe."""
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows([_cell(cell) for cell in row] for row in rows)
-    write_atomically(path, text.getvalue().encode())
+    return text.getvalue()
 
 
 def _cell(value: object) -> object:
