@@ -3,7 +3,7 @@
 import numpy as np
 
 from simstudy.core.arrays import EPSILON, Vector
-from simstudy.solvers.compiler import inlined, inner
+from simstudy.solvers.compiler import inner
 from simstudy.solvers.simd import cholesky
 from simstudy.solvers.simd.lanes import LANES, any_negative, load, plus_product, spread, times
 from simstudy.solvers.simd.products import copy, dot, subtract_rows
@@ -43,7 +43,7 @@ def _damped(w: Workspace, ridge: float, whole: float) -> float:
     return max(ridge, DAMPING * whole) if w.problem.ridge_ratio else 0.0
 
 
-@inlined
+@inner
 def _is_round_off(w: Workspace, square: float, whole: float) -> bool:
     """Round-off in `square` grows with the multiples of the active columns that make up one."""
     size, multiples, terms = w.counts[SIZE], w.active.direction, 0.0
@@ -55,7 +55,7 @@ def _is_round_off(w: Workspace, square: float, whole: float) -> bool:
     return square <= DEPENDENT * whole + 16 * EPSILON * terms
 
 
-@inlined
+@inner
 def leave(w: Workspace, position: int) -> None:
     active, size = w.active, w.counts[SIZE]
     w.members.is_active[active.place[position]] = 0.0

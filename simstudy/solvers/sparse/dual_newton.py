@@ -6,7 +6,7 @@ The coefficients are a function of the residual r, β = soft(Z'r, level)/ridge, 
 
 import numpy as np
 
-from simstudy.solvers.compiler import inlined, inner
+from simstudy.solvers.compiler import inner
 from simstudy.solvers.simd import cholesky
 from simstudy.solvers.simd.lanes import LANES, load, plus_product, spread, store
 from simstudy.solvers.simd.products import add_multiple, copy, dot, dot_rows
@@ -47,7 +47,7 @@ def predict(w: Workspace, before: float, level: float, stage: float) -> None:
         dual.earlier[i] = ratio
 
 
-@inlined
+@inner
 def settle_dual(w: Workspace, level: float, ahead: float) -> int:
     dual, columns, m = w.dual, w.screen.columns, w.counts[TRAINING]
     ridge, restart, factorised = w.problem.ridge_ratio * level, True, False
@@ -113,7 +113,7 @@ def _take_piece(w: Workspace) -> bool:
     return changed
 
 
-@inlined
+@inner
 def _factorise(w: Workspace, ridge: float) -> None:
     hessian, R, m = w.dual.hessian, w.factor.R, w.counts[TRAINING]
     for i in range(m):
@@ -126,7 +126,7 @@ def _factorise(w: Workspace, ridge: float) -> None:
     cholesky.factorise(w.factor, m)
 
 
-@inlined
+@inner
 def _find_step(w: Workspace, ridge: float) -> float:
     """Newton's step and the change in c along it. Returns the objective's slope that way."""
     dual, descent, m = w.dual, w.screen.work, w.counts[TRAINING]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simstudy.solvers.compiler import inlined, inner
+from simstudy.solvers.compiler import inner
 from simstudy.solvers.simd import cholesky
 from simstudy.solvers.simd.lanes import LANES, any_exceeds, load, plus_product, spread, times
 from simstudy.solvers.simd.products import add_multiple, copy, dot, subtract_rows
@@ -62,7 +62,7 @@ def advance(w: Workspace, length: float) -> None:
     add_multiple(w.members.c, length, w.members.rate, w.counts[MEMBERS])
 
 
-@inlined
+@inner
 def turn(w: Workspace, level: float, entering: int, leaving: int) -> None:
     """Change the active set at a knot."""
     members, active = w.members, w.active
@@ -76,7 +76,7 @@ def turn(w: Workspace, level: float, entering: int, leaving: int) -> None:
         copy(w.zeros, members.is_barred, w.counts[MEMBERS])  # they may no longer be dependent
 
 
-@inlined
+@inner
 def slide(w: Workspace, level: float, target: float) -> None:
     for _ in range(20 + 4 * w.counts[MEMBERS]):  # ties can make the homotopy cycle
         length, entering, leaving = next_event(w, level, target)

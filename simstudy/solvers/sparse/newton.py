@@ -3,7 +3,7 @@
 import numpy as np
 
 from simstudy.core.arrays import EPSILON
-from simstudy.solvers.compiler import inlined, inner
+from simstudy.solvers.compiler import inner
 from simstudy.solvers.simd import cholesky
 from simstudy.solvers.simd.products import add_multiple, copy
 from simstudy.solvers.sparse.active_set import correlate, enter, first_to_vanish, leave
@@ -84,7 +84,7 @@ def any_violates(w: Workspace, level: float, noise: float) -> bool:
     return violations > 0
 
 
-@inlined
+@inner
 def _admit(w: Workspace, level: float, noise: float, most_noise: float) -> None:
     """Enter the worst violator; with a ridge term to keep the factor sound, enter them all.
 
@@ -102,7 +102,7 @@ def _admit(w: Workspace, level: float, noise: float, most_noise: float) -> None:
             enter(w, j, np.sign(members.c[j]), ridge, False)
 
 
-@inlined
+@inner
 def _step(w: Workspace, level: float, ridge: float) -> None:
     """Minimise over the active set with its signs fixed, dropping what reaches zero."""
     active, c, step, travelled = w.active, w.members.c, w.active.direction, 0.0

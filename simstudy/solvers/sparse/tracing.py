@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simstudy.core.arrays import Indices, Matrix, Vector
-from simstudy.solvers.compiler import compiled, inlined, inner
+from simstudy.solvers.compiler import compiled, inner
 from simstudy.solvers.simd.lanes import LANES, load, plus_product, spread, store
 from simstudy.solvers.simd.pointers import aligned, as_pointers
 from simstudy.solvers.simd.products import subtract_tile
@@ -67,7 +67,7 @@ def trace_folds(workspace: Workspace, result: Trace, rows: Indices, ends: Indice
     return True
 
 
-@inlined
+@inner
 def _descend(w: Workspace, trace: Trace) -> int:
     """Record the path on the training set, whose levels are in proportion to its rows."""
     problem, share = w.problem, w.counts[TRAINING] / w.problem.n
@@ -101,7 +101,7 @@ def _descend(w: Workspace, trace: Trace) -> int:
     return SOLVED
 
 
-@inlined
+@inner
 def _glide(w: Workspace, trace: Trace, share: float, step: int) -> int:
     """Move to the last step before the next knot. What holds at both ends holds between."""
     level, last = share * trace.levels[step], step
@@ -119,7 +119,7 @@ def _glide(w: Workspace, trace: Trace, share: float, step: int) -> int:
     return step
 
 
-@inlined
+@inner
 def _move(w: Workspace, level: float, stage: float, ahead: float) -> int:
     """From the solution at one level to the certified solution at a lower one."""
     if w.problem.ridge_ratio:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from simstudy.core.arrays import Indices, Vector
-from simstudy.solvers.compiler import inlined, inner
+from simstudy.solvers.compiler import inner
 from simstudy.solvers.simd.lanes import LANES, any_negative, load
 from simstudy.solvers.simd.products import dot, dot_rows, subtract_rows, subtract_tile
 from simstudy.solvers.sparse.workspace import (
@@ -156,7 +156,7 @@ def recruit(w: Workspace, level: float, ahead: float, noise: float) -> bool:
     return violated
 
 
-@inlined
+@inner
 def _outsider_gap(
     w: Workspace, j: int, bound: float, length: float, doubt: float, noise: float
 ) -> float:
