@@ -106,7 +106,7 @@ class Grid:
                 raise OptionError(dotted(key), "is given twice: give it once.")
         for gone in (key for key, value in fixed if value is ABSENT):
             for key in (key for key in keys + swept if key[:-1][: len(gone)] == gone):
-                raise OptionError(dotted(key), f"is for {gone[-1]}, which ~ leaves not selected.")
+                raise OptionError(dotted(key), f"is for {gone[-1]}, which is not selected after ~.")
         fixed = [(key, value) for key, value in fixed if not self._take_over(key, value)]
         earlier = list(self.axes)
         for axis in axes:

@@ -23,7 +23,9 @@ from simstudy.engine.study import Scenario, Study
 LONGEST_COMMAND = 8000  # characters; the limit of the Windows shell
 PROSE = ("aim", *PRESENTATION)  # in which ${ may be LaTeX
 NOT_SWEPT = {
-    **dict.fromkeys(("plot", "backend", "keep_estimates", *PROSE), "it changes no number"),
+    **dict.fromkeys(
+        ("plot", "backend", "keep_estimates", *PROSE), "it changes no number. A list needs [ ]"
+    ),
     "replications": "give the most that you need, which contains the fewer",
 }
 
@@ -89,7 +91,7 @@ def load_study(
         presentation={key: common[key] for key in PRESENTATION if key in common},
         config=as_data(shown),
         arguments=None if written is None else (*start, *overrides, *written),
-        folder=next(iter(importer.used), None if shipped else file.parent.resolve()),
+        folder=importer.home or (None if shipped else file.parent.resolve()),
     )
 
 

@@ -27,7 +27,7 @@ ROLES: dict[str, tuple[str, type, Callable[[Any], Any]]] = {
     "estimator": ("an estimator", Method, Custom),
     "metrics": ("a metric", Metric, CustomMetric),
 }
-# Plain Hydra needs these to leave a function uncalled, and to pass plain lists. We always do both.
+# Plain Hydra needs the last two to leave a function uncalled and to pass plain lists, as we do.
 HYDRA_KEYS = (TARGET, "_partial_", "_convert_")
 
 
@@ -93,7 +93,7 @@ class Builder:
             raise OptionError(f"{key}.{TARGET}", "should name a function or a class.")
         self._check_options(target, options, key)
         options = {name: self._option(value, f"{key}.{name}") for name, value in options.items()}
-        if not inspect.isclass(target):
+        if not inspect.isclass(target) or node.get("_partial_"):
             return partial(target, **options) if options else target
         try:
             with within(key):

@@ -17,7 +17,7 @@ SIZED_BY: dict[str, list[Key]] = {
     "K": [("theta",), ("V",)],
 }
 # A DGP that is no preset takes the estimators of the one that it is like, or else of `sparse`.
-LIKE = {"NormalMeans": "normal_means"}
+LIKE = {"NormalMeans": "normal_means", "Treatment": "treatment"}
 
 
 class Presets:

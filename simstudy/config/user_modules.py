@@ -24,6 +24,11 @@ class Importer:
         self.used: list[Path] = []  # the folders that had a module asked for
         self._found: dict[str, Any] = {}
 
+    @property
+    def home(self) -> Path | None:
+        """The first of the folders that had a module asked for."""
+        return next((folder for folder in self.folders if folder in self.used), None)
+
     def find(self, name: str, key: str) -> Any:
         if name not in self._found:
             self._found[name] = self._find(name, key)
@@ -51,7 +56,7 @@ class Importer:
         return f"which cannot be loaded: {self.blame(error)}"
 
     def blame(self, error: BaseException) -> str:
-        """An error in a user's code, with its file and line."""
+        """Describe an error in a user's code, with its file and line."""
         kind = type(error).__name__
         if isinstance(error, SyntaxError):
             return f"{error.filename}, line {error.lineno}: {kind}: {error.msg}"
@@ -112,7 +117,7 @@ def _resolve(parts: list[str]) -> Any:
 
 
 def _comes_from(folder: Path, root: str) -> bool:
-    """Whether this module was found in the folder, and not in an environment below it."""
+    """Say whether this module was found in the folder, and not in an environment below it."""
     spec = getattr(sys.modules.get(root), "__spec__", None)
     places = [*(spec.submodule_search_locations or [spec.origin])] if spec else []
     return any(place and Path(place).absolute().parent == folder for place in places)
