@@ -13,7 +13,15 @@ from typing import Any
 from simstudy.config.keys import Key, dotted, group_of, split
 from simstudy.config.library import Layer
 from simstudy.config.overrides import Sweep, as_text, parse_value, split_override
-from simstudy.config.shorthand import ADDED, ESTIMATOR, as_meant, as_tree, place_of, settings
+from simstudy.config.shorthand import (
+    ADDED,
+    ESTIMATOR,
+    Setting,
+    as_meant,
+    as_tree,
+    place_of,
+    settings,
+)
 from simstudy.config.tree import ABSENT, Tree, merge
 from simstudy.core.describe import TARGET, as_data, short_name
 from simstudy.core.errors import InputError, OptionError
@@ -87,7 +95,7 @@ class Grid:
 
     def add(self, layer: Layer) -> None:
         """Add all that one layer says. It takes over any key that an earlier layer sweeps."""
-        fixed: list[tuple[Key, Any]] = []
+        fixed: list[Setting] = []
         axes: list[Axis] = []
         for name, value in self._opened(layer.entries):
             if isinstance(value, Sweep) and split(name) in LISTS:
@@ -99,20 +107,13 @@ class Grid:
                 axes.append(self._axis(name, values, layer.folder))
             else:
                 fixed += settings(split(name), value, layer.folder)
-        swept, keys = [key for axis in axes for key in axis.keys], [key for key, _ in fixed]
-        # A file may give a swept key a value as well, for when its grid is dropped.
-        for given in (keys, swept) if layer.is_file else (keys + swept,):
-            for key in (key for key, count in Counter(map(place_of, given)).items() if count > 1):
-                raise OptionError(dotted(key), "is given twice: give it once.")
-        for gone in (key for key, value in fixed if value is ABSENT):
-            for key in (key for key in keys + swept if key[:-1][: len(gone)] == gone):
-                raise OptionError(dotted(key), f"is for {gone[-1]}, which is not selected after ~.")
+        _refuse_conflicts(fixed, [key for axis in axes for key in axis.keys], layer.is_file)
         fixed = [(key, value) for key, value in fixed if not self._take_over(key, value)]
-        earlier = list(self.axes)
         for axis in axes:
             self._insert(axis)
-        for axis in (axis for axis in self.axes if axis in earlier or not layer.is_file):
-            _refuse_overlap(axis, {place_of(key) for key, _ in fixed})
+        for axis in self.axes:  # a file's grid wins over the values in that same file
+            if not (layer.is_file and axis.layer == len(self.trees)):
+                _refuse_overlap(axis, {place_of(key) for key, _ in fixed})
         self.trees.append(as_tree(fixed))
 
     def points(self, most: int = MOST_SCENARIOS) -> Iterator[tuple[dict[str, Any], Tree]]:
@@ -155,7 +156,7 @@ class Grid:
             raise OptionError(name, f"move together, so each entry needs {len(names)} values.")
         _check_size({name: len(values)}, MOST_SCENARIOS)
         axis = Axis(names, values if names[1:] else [[v] for v in values], len(self.trees), folder)
-        for row in (row for row, count in Counter(axis.labels).items() if count > 1):
+        if row := _repeated(axis.labels):
             raise OptionError(name, f"takes {', '.join(map(str, row))} twice: list it once.")
         return axis
 
@@ -184,10 +185,26 @@ def _without(axes: list[Axis], is_gone: Callable[[Key], bool]) -> list[Axis]:
     return [rest for axis in axes for rest in axis.without(is_gone)]
 
 
+def _repeated(items: Iterable[Any]) -> Any:
+    return next((item for item, count in Counter(items).items() if count > 1), None)
+
+
+def _refuse_conflicts(fixed: list[Setting], swept: list[Key], is_file: bool) -> None:
+    keys = [key for key, _ in fixed]
+    # A file may give a swept key a value as well, for when its grid is dropped.
+    for given in (keys, swept) if is_file else (keys + swept,):
+        if place := _repeated(map(place_of, given)):
+            raise OptionError(dotted(place), "is given twice: give it once.")
+    for gone, key in product([key for key, value in fixed if value is ABSENT], keys + swept):
+        if key[:-1][: len(gone)] == gone:
+            raise OptionError(dotted(key), f"is for {gone[-1]}, which is not selected after ~.")
+
+
 def _refuse_overlap(axis: Axis, places: set[Key]) -> None:
     """A swept value that something else overrides would mislabel its results."""
-    for place, name in product(sorted(axis.places & places), axis.names):
-        raise OptionError(dotted(place), f"is also set by the sweep of {name}: drop it by ~{name}.")
+    if both := axis.places & places:
+        problem = f"is also set by the sweep of {axis.names[0]}: drop that with ~{axis.names[0]}."
+        raise OptionError(dotted(min(both, key=dotted)), problem)
 
 
 def _one_list(name: str, values: list[Any]) -> list[Any]:

@@ -22,12 +22,7 @@ from simstudy.engine.study import Scenario, Study
 
 LONGEST_COMMAND = 8000  # characters; the limit of the Windows shell
 PROSE = ("aim", *PRESENTATION)  # in which ${ may be LaTeX
-NOT_SWEPT = {
-    **dict.fromkeys(
-        ("plot", "backend", "keep_estimates", *PROSE), "it changes no number. A list needs [ ]"
-    ),
-    "replications": "give the most that you need, which contains the fewer",
-}
+NOT_SWEPT = ("plot", "backend", "keep_estimates", *PROSE)
 
 
 def load_study(
@@ -128,8 +123,11 @@ def _overrule(grid: Grid, layer: Layer, library: Library) -> None:
 def _check_keys(grid: Grid, trees: list[Tree]) -> None:
     for key in [*(key for tree in trees for key, _ in leaves(tree)), *grid.unset]:
         check_key(key)
-    for key in (key for axis in grid.axes for key in axis.keys if key[0] in NOT_SWEPT):
-        raise OptionError(dotted(key), f"cannot be swept: {NOT_SWEPT[key[0]]}.")
+    for key in (key for axis in grid.axes for key in axis.keys):
+        if key[0] == "replications":
+            raise OptionError(key[0], "cannot be swept: give the most, which contains the fewer.")
+        if key[0] in NOT_SWEPT:
+            raise OptionError(dotted(key), "cannot be swept: give one value, or a list in [ ].")
 
 
 def _unset(config: Tree, key: Key) -> Any:
