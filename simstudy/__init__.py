@@ -17,6 +17,8 @@ _EXPORTS = {
     "estimators.least_squares": ["OLS", "OracleOLS", "Ridgeless"],
     "estimators.ridge": ["Ridge"],
     "estimators.lasso": ["Lasso", "PostLasso"],
+    "estimators.relaxed_lasso": ["RelaxedLasso"],
+    "estimators.adaptive_lasso": ["AdaptiveLasso"],
     "estimators.elastic_net": ["ElasticNet"],
     "estimators.selection": ["BestSubset", "Stepwise"],
     "estimators.stein": ["Unshrunk", "Shrinkage", "OracleShrinkage", "SteinRule", "Pretest"],

@@ -1,5 +1,6 @@
 """What an estimator returns: `Fits` for a block, and `Fit` for one data set."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -12,11 +13,16 @@ from simstudy.core.outputs import Outputs
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """A tuning criterion along falling penalties."""
+    """A tuning criterion along a method's settings: falling penalties, or rising model sizes."""
 
-    penalties: Vector
+    settings: Vector
     values: Vector
     se: Vector | None = None  # K-fold only
+
+    @property
+    def penalties(self) -> Vector:
+        """The settings of a penalised method."""
+        return self.settings
 
     @property
     def best(self) -> int:
@@ -53,23 +59,41 @@ class Fits(Outputs):
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """An estimator fitted to one data set."""
+    """An estimator fitted to one data set, as `Estimator.fit` returns it.
+
+    Args:
+        coef: The slopes, in the data's units.
+        intercept: The intercept, which is zero if none was fitted.
+        penalty: The penalty that was given or chosen, if the method has one.
+        ridge_weight: The elastic net's weight on its ridge term.
+        names: The names of the columns, if X was a DataFrame.
+        curve: The criterion that a rule minimised, with its `settings`, `values` and `se`.
+        inference: What `se`, `covariance`, `predict_se` and `df` are computed from.
+        numbers: Further values that were given or chosen, such as the relaxed Lasso's `gamma`.
+
+    Example:
+        >>> import simstudy
+        >>> fit = simstudy.OLS().fit([0, 1, 2, 3], [1, 3, 5, 7])
+        >>> print(fit.coef.round(2), round(fit.intercept, 2), fit.predict([10]).round(2))
+        [2.] 1.0 [21.]
+    """
 
     coef: Vector
     intercept: float
     penalty: float | None = None
     ridge_weight: float | None = None
-    names: tuple[str, ...] | None = None  # of a DataFrame's columns
-    curve: Curve | None = field(default=None, repr=False)  # the criterion that chose the penalty
+    names: tuple[str, ...] | None = None
+    curve: Curve | None = field(default=None, repr=False)
     inference: Inference | None = field(default=None, repr=False)
+    numbers: Mapping[str, float] = field(default_factory=dict)
 
     def predict(self, X: Any) -> Vector:
-        """Fitted values at new rows. A DataFrame's columns are matched by name."""
+        """Return the fitted values at new rows X. A DataFrame's columns are matched by name."""
         fitted: Vector = self._rows(X) @ self.coef + self.intercept
         return fitted
 
     def predict_se(self, X: Any) -> Vector:
-        """The standard errors of those fitted values."""
+        """Return the standard errors of the fitted values at new rows X."""
         return self._linear().standard_errors(self._rows(X), with_intercept=True).ravel()
 
     @property
@@ -79,6 +103,7 @@ class Fit:
 
     @property
     def covariance(self) -> Matrix:
+        """The slopes' covariance matrix."""
         return self._linear().covariance()
 
     @property
@@ -95,19 +120,24 @@ class Fit:
         return self.inference
 
     def _rows(self, X: Any) -> Matrix:
-        if self.names and len(self.names) > 1 and hasattr(X, "to_frame"):
-            X = X.to_frame().T  # one row of a DataFrame, whose labels are column names too
-        given = column_names(X)
-        if self.names and given and given != self.names:
-            if missing := [name for name in self.names if name not in given]:
-                raise InputError(f"X lacks the column {missing[0]!r}, which the fit used.")
-            X = X[[X.columns[given.index(name)] for name in self.names]]
-        rows = as_matrix(X, "X")
-        if np.ndim(X) == 1 and len(self.coef) > 1:
-            rows = rows.T
-        if rows.shape[1] != len(self.coef):
-            raise InputError(f"X has {rows.shape[1]} columns, but the fit has {len(self.coef)}.")
-        return rows
+        return matching_rows(X, self.names, len(self.coef))
+
+
+def matching_rows(X: Any, names: tuple[str, ...] | None, p: int, label: str = "X") -> Matrix:
+    """Return new rows with the p columns of a fit, matched by name if both sides have names."""
+    if names and len(names) > 1 and hasattr(X, "to_frame"):
+        X = X.to_frame().T  # one row of a DataFrame, whose labels are column names too
+    given = column_names(X)
+    if names and given and given != names:
+        if missing := [name for name in names if name not in given]:
+            raise InputError(f"{label} lacks the column {missing[0]!r}, which the fit used.")
+        X = X[[X.columns[given.index(name)] for name in names]]
+    rows = as_matrix(X, label)
+    if np.ndim(X) == 1 and p > 1:
+        rows = rows.T
+    if rows.shape[1] != p:
+        raise InputError(f"{label} has {rows.shape[1]} columns, but the fit has {p}.")
+    return rows
 
 
 @dataclass(frozen=True, eq=False)

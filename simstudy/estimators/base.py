@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
-from simstudy.core.arrays import as_codes, as_matrix, as_vector, column_names
+from simstudy.core.arrays import Matrix, as_codes, as_matrix, as_vector, column_names
 from simstudy.core.draws import Data, Regressors, Sample
 from simstudy.core.errors import InputError
-from simstudy.core.fits import Fit, Fits
+from simstudy.core.fits import Fit, Fits, matching_rows
 from simstudy.core.options import Options
 from simstudy.core.outputs import Outputs
 from simstudy.core.truth import ExactError, RegressionTruth, Tail, Truth
@@ -61,40 +61,51 @@ class Estimator(Method):
 
     def skip_reason(self, truth: Truth) -> str | None:
         if isinstance(truth, RegressionTruth):
-            return self.obstacle(truth.n, truth.p)
+            reason = self.obstacle(truth.n, truth.p)
+            return reason or (truth.no_validation if self.uses_validation else None)
         return "it needs regression data"
 
     def with_truth(self, truth: Truth) -> "Estimator":
         return self
 
-    def fit(self, X: Any, y: Any, *, clusters: Any = None, seed: int = 0) -> Fit:
-        """Fit X (n, p) and y (n,): arrays, lists or DataFrames. `seed` draws the folds."""
-        fits = self.fit_block(self.sample(X, y, clusters, seed))
-        return Fit(
-            fits.coef[0],
-            0.0 if fits.intercept is None else float(fits.intercept[0]),
-            fits.penalty,
-            fits.ridge_weight,
-            column_names(X),
-            fits.curve,
-            fits.inference,
-        )
+    @property
+    def uses_validation(self) -> bool:
+        """Whether it is tuned on validation rows."""
+        return False
 
-    def sample(self, X: Any, y: Any, clusters: Any = None, seed: int = 0) -> Sample:
-        """Users' data, checked, as a block of one."""
-        if not isinstance(seed, Integral) or seed < 0:
-            raise InputError(f"seed is {seed!r}, but it should be a whole number, 0 or more.")
-        rows = as_matrix(X, "X")
-        n, p = rows.shape
-        response = as_vector(y, "y", n)
-        if hasattr(X, "iloc") and hasattr(y, "iloc") and _reordered(X.index, y.index):
-            raise InputError("X and y hold the same rows in different orders: use y.loc[X.index].")
-        codes = None if clusters is None else as_codes(clusters, "clusters", n)
-        if codes is not None and not codes.any():
-            raise InputError("clusters has a single label, but two or more are needed.")
-        if reason := self.obstacle(n, p):
+    def fit(
+        self, X: Any, y: Any, *, clusters: Any = None, seed: int = 0, validation: Any = None
+    ) -> Fit:
+        """Fit one data set.
+
+        Args:
+            X: The regressors, n rows by p columns: an array, a list or a DataFrame.
+            y: The response, of length n.
+            clusters: Each row's cluster. Folds keep clusters whole, and robust errors allow
+                for them.
+            seed: The seed that draws the folds.
+            validation: Further rows, as a pair (X, y), for the rule "validation".
+
+        Returns:
+            A `Fit`, which holds the slopes, the intercept and whatever a rule chose.
+
+        Example:
+            >>> import simstudy
+            >>> ridge = simstudy.Ridge("validation", grid=[0, 4, 12])
+            >>> fit = ridge.fit([-1, -1, 1, 1], [-2, -2, 2, 2], validation=([-1, 1], [-1, 1]))
+            >>> print(fit.penalty, fit.coef.round(2))
+            4.0 [1.]
+        """
+        return as_fit(self.fit_block(self.sample(X, y, clusters, seed, validation)), X)
+
+    def sample(
+        self, X: Any, y: Any, clusters: Any = None, seed: int = 0, validation: Any = None
+    ) -> Sample:
+        """Return a user's data, checked, as a block of one."""
+        sample = as_sample(X, y, clusters, seed, validation, self.uses_validation)
+        if reason := self.obstacle(*sample.X.shape):
             raise InputError(f"{type(self).__name__} does not apply here: {reason}.")
-        return Sample(Regressors(rows, codes), response[None], seed=seed)
+        return sample
 
 
 @dataclass(frozen=True)
@@ -113,6 +124,53 @@ class Oracle(Estimator):
 
     def takes_blocks(self, truth: Truth) -> bool:
         return True
+
+
+def as_sample(
+    X: Any, y: Any, clusters: Any, seed: int, validation: Any = None, validates: bool = False
+) -> Sample:
+    """Check a user's data, and return them as a block of one."""
+    if not isinstance(seed, Integral) or seed < 0:
+        raise InputError(f"seed is {seed!r}, but it should be a whole number, 0 or more.")
+    rows = as_matrix(X, "X")
+    n, p = rows.shape
+    response = _response(X, y, "y", n)
+    codes = None if clusters is None else as_codes(clusters, "clusters", n)
+    if codes is not None and not codes.any():
+        raise InputError("clusters has a single label, but two or more are needed.")
+    if validation is None:
+        return Sample(Regressors(rows, codes), response, seed=seed)
+    if not validates:
+        raise InputError('validation has no effect unless the rule is "validation".')
+    if not isinstance(validation, tuple | list) or len(validation) != 2:
+        raise InputError("validation should be a pair of further rows: (X, y).")
+    new_X, new_y = validation
+    new_rows = matching_rows(new_X, column_names(X), p, "validation's X")
+    further = Sample(Regressors(new_rows), _response(new_X, new_y, "validation's y", len(new_rows)))
+    return Sample(Regressors(rows, codes), response, seed=seed, draw_validation=lambda _: further)
+
+
+def as_fit(fits: Fits, X: Any) -> Fit:
+    """Return a block of one as a user sees it, with the names of X's columns."""
+    return Fit(
+        fits.coef[0],
+        0.0 if fits.intercept is None else float(fits.intercept[0]),
+        fits.penalty,
+        fits.ridge_weight,
+        column_names(X),
+        fits.curve,
+        fits.inference,
+        fits.numbers,
+    )
+
+
+def _response(X: Any, y: Any, name: str, n: int) -> Matrix:
+    response = as_vector(y, name, n)
+    if hasattr(X, "iloc") and hasattr(y, "iloc") and _reordered(X.index, y.index):
+        raise InputError(
+            f"X and {name} hold the same rows in different orders: use y.loc[X.index]."
+        )
+    return response[None]
 
 
 def _reordered(first: Any, second: Any) -> bool:

@@ -68,7 +68,7 @@ class DML(TwoStage):
     @cached_property
     def _learner(self) -> Method:
         if self.learner is None:
-            return PostLasso(self.lasso)  # type: ignore[arg-type]
+            return PostLasso(self.lasso)
         return self.learner if isinstance(self.learner, Method) else Custom(self.learner)
 
     @property

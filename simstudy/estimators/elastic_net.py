@@ -1,77 +1,146 @@
 """The elastic net."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Annotated, Literal
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property, partial
+from typing import Any, Literal, cast
 
 import numpy as np
-from pydantic import Field
 
-from simstudy.core.arrays import Matrix, Vector
+from simstudy.core.arrays import squared_norms
 from simstudy.core.draws import Sample
-from simstudy.core.fits import Curve, Fits
-from simstudy.core.options import NonNegative, Share
+from simstudy.core.errors import InputError
+from simstudy.core.fits import Fits, Path
+from simstudy.core.options import NonNegative, NonNegatives, Share
 from simstudy.core.truth import Tail, Truth
-from simstudy.estimators import tuning
-from simstudy.estimators.lasso import Lasso, cross_validate, sparse_path
-from simstudy.estimators.ridge import Ridge
-from simstudy.solvers.ridge_path import RidgePath
+from simstudy.estimators.candidates import Candidates
+from simstudy.estimators.net_paths import FixedRidge, FixedWeight, NetCandidates, RidgeEnd
+from simstudy.estimators.paths import LassoCandidates, lasso_candidates
+from simstudy.estimators.tuning import Penalised, Penalty, Shares
 
 RIDGE_WEIGHTS = (0.0, 0.1, 0.5, 0.9, 1.0)
 
 
 @dataclass(frozen=True)
-class ElasticNet(tuning.Penalised):
-    """The elastic net: minimises ‖y − a − Xβ‖² + penalty·(α‖β‖₂² + (1 − α)‖β‖₁).
+class ElasticNet(Penalised):
+    """The elastic net, which minimises ‖y − a − Xβ‖² + ℓ₁·‖β‖₁ + ℓ₂·‖β‖₂².
 
-    α is `ridge_weight`: 0 is the Lasso and 1 is ridge. Given a list of them, or "cv" for a list
-    that spans both ends, K-fold cross-validation chooses. The penalty is a number, "cv" or "1se".
+    With a ridge weight α, ℓ₁ = penalty·(1 − α) and ℓ₂ = penalty·α. With a ridge penalty instead,
+    ℓ₁ = penalty and ℓ₂ = ridge_penalty, which is Zou and Hastie's form.
+
+    Args:
+        penalty: A number, or a rule: "cv", "1se", "validation", "oracle", "aic", "bic", "ebic"
+            or "gcv". The rule also chooses from a list of ridge weights or ridge penalties; at a
+            fixed penalty, "cv" does.
+        ridge_weight: α in [0, 1], where 0 is the Lasso and 1 is ridge; or a list to choose from;
+            or "cv" for 0, 0.1, 0.5, 0.9 and 1 applied to y/sd(y), so that the fit scales with y.
+        ridge_penalty: ℓ₂, or a list to choose from, in place of `ridge_weight`.
+        rescale: Whether to multiply the fit by 1 + ℓ₂/n, which is Zou and Hastie's correction.
+        grid: The penalties that a rule chooses from, used as given.
+        folds: The number of folds of "cv" and "1se", or each row's fold.
+        intercept: Whether to fit an intercept, which is never penalised.
+        standardize: Whether to scale the columns to variance 1 before they are penalised.
+
+    Example:
+        >>> import simstudy
+        >>> X, y = [[-1, -1], [-1, 1], [1, -1], [1, 1]], [-3.5, -2.5, 2.5, 3.5]
+        >>> print(simstudy.ElasticNet(16, 0.5).fit(X, y).coef.round(2))
+        [0.67 0.  ]
+        >>> print(simstudy.ElasticNet(8, ridge_penalty=8, rescale=True).fit(X, y).coef.round(2))
+        [2. 0.]
     """
 
-    penalty: NonNegative | Literal["cv", "1se"] = "cv"
-    ridge_weight: Share | Annotated[tuple[Share, ...], Field(min_length=1)] | Literal["cv"] = "cv"
+    penalty: Penalty = "cv"
+    ridge_weight: Share | Shares | Literal["cv"] = "cv"
+    _: KW_ONLY
+    ridge_penalty: NonNegative | NonNegatives | None = None
+    rescale: bool = False
+
+    @property
+    def rule_name(self) -> str | None:
+        return super().rule_name or (None if isinstance(self._ridge_option, float) else "cv")
+
+    @property
+    def offers(self) -> type[Candidates]:
+        return RidgeEnd if self._is_ridge else NetCandidates
 
     def check(self) -> None:
-        if isinstance(self.ridge_weight, float):
-            self.check_rule(self.penalty)
-        elif not isinstance(self.penalty, str):
-            self.refuse_unused("at a fixed penalty", "grid")
+        if self.ridge_penalty is not None:
+            self.refuse_unused("when ridge_penalty is given", "ridge_weight")
+        super().check()
 
     def tail(self, truth: Truth) -> Tail:
-        return self.unpenalised.tail(truth) if self.penalty == 0 else super().tail(truth)
+        if self.ridge_penalty is not None and min(self._ridge_values) > 0:
+            return Tail.of(truth.noise_moments)
+        return super().tail(truth)
 
     def fit_block(self, data: Sample) -> Fits:
-        if isinstance(self.ridge_weight, float) and not isinstance(self.penalty, str):
-            return self._fixed(data, self.penalty, self.ridge_weight)
-        candidates = RIDGE_WEIGHTS if isinstance(self.ridge_weight, str) else self.ridge_weight
-        search = (
-            self
-            if isinstance(self.penalty, str)
-            else replace(self, penalty="cv", grid=(self.penalty,))
-        )
-        curves = {float(w): search._curve(data, float(w)) for w in np.atleast_1d(candidates)}
-        ridge_weight = min(curves, key=lambda w: curves[w][1].values.min())
-        coefficients, curve = curves[ridge_weight]
-        penalty = tuning.chosen_penalty(curve, self.penalty)
-        coef = coefficients(np.array([penalty]))
-        return self.scaled(data).fits(coef, penalty=penalty, ridge_weight=ridge_weight, curve=curve)
+        families = [self._candidates(data, value) for value in self._ridge_values]
+        best, penalty, curve = self.choose(families, data)
+        chosen, value = families[best], self._ridge_values[best]
+        fits = partial(chosen.sample.fits, chosen.coefficients(np.array([penalty])))
+        if self.ridge_penalty is not None:
+            return fits(penalty=penalty, curve=curve, numbers={"ridge_penalty": value})
+        weight = chosen.ridge_weight if isinstance(chosen, FixedWeight) else value
+        return fits(penalty=penalty, curve=curve, ridge_weight=weight)
 
-    def _fixed(self, data: Sample, penalty: float, ridge_weight: float) -> Fits:
-        if ridge_weight == 0:
-            end = Lasso(penalty, intercept=self.intercept, standardize=self.standardize)
-            return replace(end.fit_block(data), ridge_weight=0.0)
-        sample = self.scaled(data)
-        if ridge_weight == 1 or penalty == 0:
-            coef = RidgePath(sample.columns.spectrum, sample.y).polished(np.array([penalty]))
+    def path(self, X: Any, y: Any, penalties: Any = None) -> Path:
+        """Fit at many penalties, for one ridge weight or ridge penalty.
+
+        By default the penalties are those that a rule starts from. The path's `tau` is what the
+        penalty multiplies: α‖β‖₂² + (1 − α)‖β‖₁, or with a ridge penalty ‖β‖₁.
+
+        Args:
+            X: The regressors, n rows by p columns.
+            y: The response.
+            penalties: The penalties at which to fit. By default they are `grid`, if it is set.
+
+        Returns:
+            A `Path`, whose `penalties` fall and whose `coef` has a row for each.
+
+        Example:
+            >>> import simstudy
+            >>> net = simstudy.ElasticNet(ridge_weight=0.5)
+            >>> path = net.path([-1, -1, 1, 1], [-2, -2, 2, 2], [32, 8])
+            >>> print(path.penalties.round(2), path.coef[:, 0].round(2))
+            [32.  8.] [0.   0.75]
+        """
+        if len(self._ridge_values) > 1:
+            raise InputError("A path has one ridge_weight or ridge_penalty: give a single number.")
+        (value,) = self._ridge_values
+        candidates = self._candidates(self.sample(X, y), value)
+        if (grid := self.path_grid(penalties)) is None:
+            grid = candidates.default_grid()
+        coef, weight = candidates.solve(grid), value if self.ridge_penalty is None else 0.0
+        tau = weight * squared_norms(coef) + (1 - weight) * np.abs(coef).sum(axis=1)
+        return candidates.sample.path(grid, coef, tau)
+
+    @property
+    def _ridge_option(self) -> float | tuple[float, ...] | str:
+        return self.ridge_weight if self.ridge_penalty is None else self.ridge_penalty
+
+    @cached_property
+    def _ridge_values(self) -> tuple[float, ...]:
+        option = self._ridge_option
+        if isinstance(option, str):
+            return RIDGE_WEIGHTS
+        return option if isinstance(option, tuple) else (option,)
+
+    @property
+    def _is_ridge(self) -> bool:
+        return self.ridge_penalty is None and self._ridge_values == (1,) and not self.rescale
+
+    def _candidates(self, data: Sample, value: float) -> LassoCandidates | NetCandidates | RidgeEnd:
+        """Return the fits at one ridge weight or ridge penalty, which other nets share."""
+        many_fits = self.tuner is not None
+        lasso = lasso_candidates(data, self.intercept, self.standardize, None, many_fits)
+        if value == 0:
+            return lasso
+        make: partial[Any]
+        if self.ridge_penalty is not None:
+            make = partial(FixedRidge, lasso, self.rescale, value)
+        elif value == 1 and not self.rescale:
+            make = partial(RidgeEnd, lasso.sample, not self._is_ridge)
         else:
-            path = sparse_path(sample, ridge_weight, None, many_fits=False)
-            coef = path.coefficients(np.array([penalty]))
-        return sample.fits(coef, penalty=penalty, ridge_weight=ridge_weight)
-
-    def _curve(self, data: Sample, ridge_weight: float) -> tuple[Callable[[Vector], Matrix], Curve]:
-        if ridge_weight < 1:
-            path, curve = cross_validate(self, data, ridge_weight)
-            return path.coefficients, curve
-        sample = self.scaled(data)
-        ridge = RidgePath(sample.columns.spectrum, sample.y)
-        return ridge.polished, Ridge("cv", folds=self.folds, grid=self.grid).curve(data, ridge)
+            unit = lasso.sample.unit if self.ridge_weight == "cv" else 1.0
+            make = partial(FixedWeight, lasso, self.rescale, value, unit)
+        return cast(NetCandidates | RidgeEnd, data.shared((make.func, make.args), make))

@@ -34,7 +34,7 @@ class TwoStage(EffectEstimator):
         """The Lasso that `penalty` stands for."""
         if isinstance(self.penalty, Lasso):
             return self.penalty
-        return Lasso(self.penalty)  # type: ignore[arg-type]
+        return Lasso(self.penalty)
 
     def first_stage(self, p: int) -> Method:
         """Return the method that fits the equations, when there are p controls."""

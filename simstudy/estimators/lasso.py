@@ -1,82 +1,69 @@
 """The Lasso, and least squares on the columns that it selects."""
 
-from dataclasses import KW_ONLY, dataclass, fields, replace
+import math
+from dataclasses import KW_ONLY, dataclass, fields
+from functools import lru_cache
 from statistics import NormalDist
-from typing import Any, Literal
+from typing import Annotated, Any, Self
 
 import numpy as np
+from pydantic import Field
 
 from simstudy.core.arrays import Vector
 from simstudy.core.draws import Sample
-from simstudy.core.errors import OptionError
-from simstudy.core.fits import Curve, Fits, Path
-from simstudy.core.options import NonNegative, NonNegatives
-from simstudy.core.truth import Tail, Truth
-from simstudy.estimators import tuning
+from simstudy.core.errors import InputError, OptionError
+from simstudy.core.fits import Fits, Path
+from simstudy.core.options import NonNegative
+from simstudy.core.truth import Truth
+from simstudy.estimators.base import Estimator
 from simstudy.estimators.least_squares import least_squares
 from simstudy.estimators.linear import Errors
-from simstudy.estimators.scaling import Scaled, scaled
-from simstudy.solvers.ridge_path import RidgePath
-from simstudy.solvers.sparse.path import SparsePath
-from simstudy.solvers.subsets import most_correlated
+from simstudy.estimators.paths import LassoCandidates, included, lasso_candidates, sparse_path
+from simstudy.estimators.scaling import scaled
+from simstudy.estimators.tuning import IN_ORDER, Constrained, Penalty
+from simstudy.solvers.subsets import most_correlated, project_out
 
 PLUGIN_ROUNDS = 15
+Weights = Annotated[tuple[Annotated[float, Field(ge=0)], ...], Field(min_length=1)]  # inf too
 
 
-def sparse_path(
-    sample: Scaled, ridge_weight: float, weights: Vector | None, many_fits: bool
-) -> SparsePath:
-    spectrum = sample.columns.spectrum
-    # All of Z'Z in one product beats screening, if a fair share will be needed.
-    whole = spectrum.p <= min(150, 4 * spectrum.n) or (many_fits and spectrum.p <= spectrum.n)
-    gram = spectrum.gram if whole else None
-    return SparsePath(spectrum.Z, sample.y, spectrum.centred, ridge_weight, weights, gram)
-
-
-def cross_validate(
-    options: tuning.Penalised,
-    data: Sample,
-    ridge_weight: float = 0.0,
-    weights: tuple[float, ...] | None = None,
-) -> tuple[SparsePath, Curve]:
-    """The K-fold curve. Estimators with the same settings share it."""
-
-    def compute() -> tuple[SparsePath, Curve]:
-        as_array = None if weights is None else np.array(weights)
-        path = sparse_path(options.scaled(data), ridge_weight, as_array, many_fits=True)
-        criterion = tuning.k_fold(path, options.held_out_rows(data))
-        return path, options.search(
-            criterion, lambda: tuning.continued_downwards(criterion, path.default_grid())
-        )
-
-    settings = options.folds, options.grid, options.intercept, options.standardize
-    return data.shared(("sparse curve", ridge_weight, weights, settings), compute)
-
-
+@lru_cache
 def plugin_factor(n: int, p: int) -> float:
-    """2c√n·Φ⁻¹(1 − γ/2p), with c = 1.1 and γ = 0.1/log n (Belloni, Chernozhukov and Hansen)."""
-    return float(-2.2 * np.sqrt(n) * NormalDist().inv_cdf(0.1 / np.log(n) / (2 * p)))
+    """Return 2c√n·Φ⁻¹(1 − γ/2p), for c = 1.1 and γ = 0.1/log n (Belloni, Chernozhukov, Hansen)."""
+    return -2.2 * math.sqrt(n) * NormalDist().inv_cdf(0.1 / math.log(n) / (2 * p))
 
 
 @dataclass(frozen=True)
-class Lasso(tuning.Penalised):
-    """The Lasso: minimises ‖y − a − Xβ‖² + penalty·Σ wⱼ|βⱼ|.
+class Lasso(Constrained):
+    """The Lasso, which minimises ‖y − a − Xβ‖² + penalty·Σ wⱼ|βⱼ|.
 
-    The penalty is a number or a rule: "cv" (K-fold, the default), "1se" or "plugin". Or give
-    `tau`, to minimise the sum of squares subject to Σ wⱼ|βⱼ| ≤ tau.
+    Args:
+        penalty: A number, or a rule: "cv" (K-fold, the default), "1se", "validation", "oracle",
+            "aic", "bic", "ebic", "gcv" or "plugin".
+        tau: In place of a penalty, minimise the sum of squares subject to Σ wⱼ|βⱼ| ≤ tau.
+        weights: The wⱼ, used as given. Zero leaves a column unpenalised, and infinity excludes it.
+        grid: The penalties that a rule chooses from, used as given.
+        folds: The number of folds of "cv" and "1se", or each row's fold.
+        intercept: Whether to fit an intercept, which is never penalised.
+        standardize: Whether to scale the columns to variance 1 before they are penalised.
+
+    Example:
+        >>> import simstudy
+        >>> X = [[-1, -1], [-1, 1], [1, -1], [1, 1]]
+        >>> print(simstudy.Lasso(8).fit(X, [-3.5, -2.5, 2.5, 3.5]).coef.round(2))
+        [2. 0.]
     """
 
-    penalty: NonNegative | Literal["cv", "1se", "plugin"] | None = None
-    _: KW_ONLY
-    tau: NonNegative | None = None
-    weights: NonNegatives | None = None  # wⱼ, used as given; zero leaves a column unpenalised
+    formulas = ("plugin",)
 
-    @property
-    def rule(self) -> Any:
-        return tuning.rule_of(self.penalty, self.tau, "cv")
+    penalty: Penalty | None = None
+    _: KW_ONLY
+    weights: Weights | None = None
 
     def check(self) -> None:
-        self.check_rule(self.rule)
+        super().check()
+        if self.weights is not None and min(self.weights) == math.inf:
+            raise OptionError("weights", "excludes every column: at least one must be finite.")
 
     def obstacle(self, n: int, p: int) -> str | None:
         if self.weights is not None and len(self.weights) != p:
@@ -84,101 +71,151 @@ class Lasso(tuning.Penalised):
         return super().obstacle(n, p)
 
     def fit_block(self, data: Sample) -> Fits:
-        key = tuple(getattr(self, name) for name in _LASSO)  # post-Lasso shares this fit
-        return data.shared(key, lambda: self._fit(data))
-
-    def tail(self, truth: Truth) -> Tail:
-        return self.unpenalised.tail(truth) if self.rule == 0 else super().tail(truth)
+        if self.penalty == "plugin":
+            key = "plugin", self.intercept, self.standardize, self.weights
+            return data.shared(key, lambda: self._plugin(data))
+        candidates = self._candidates(data, many_fits=self.tuner is not None)
+        if self.tau is None:
+            return self.fit_along(candidates, data)
+        penalty, coef = candidates.constrained(self.tau)
+        return candidates.sample.fits(coef[None], penalty=penalty)
 
     def path(self, X: Any, y: Any, penalties: Any = None) -> Path:
-        """The fits at these penalties, or at every knot: between knots the path is linear."""
-        sample, penalties = (
-            self.scaled(self.sample(X, y)),
-            self.grid if penalties is None else penalties,
+        """Fit at many penalties: by default at every knot, between which the path is linear.
+
+        Args:
+            X: The regressors, n rows by p columns.
+            y: The response.
+            penalties: The penalties at which to fit. By default they are `grid`, if it is set.
+
+        Returns:
+            A `Path`, whose `penalties` fall and whose `coef` has a row for each.
+
+        Example:
+            >>> import simstudy
+            >>> path = simstudy.Lasso().path([-1, -1, 1, 1], [-2, -2, 2, 2])
+            >>> print(path.penalties.round(2), path.coef[:, 0].round(2))
+            [16.  0.] [0. 2.]
+        """
+        return self._candidates(self.sample(X, y), many_fits=True).as_path(
+            self.path_grid(penalties)
         )
-        weights = self._weights(sample)
-        path = sparse_path(sample, 0.0, weights, many_fits=True)
-        if penalties is None:
-            grid, coef = path.knots()
-        else:
-            grid = tuning.falling(penalties)
-            coef = path.coefficients(grid)
-        return sample.path(grid, coef, np.abs(coef) @ weights)
 
-    def _weights(self, sample: Scaled) -> Vector:
-        return (
-            np.ones(sample.columns.spectrum.p) if self.weights is None else np.array(self.weights)
-        )
+    def _candidates(self, data: Sample, many_fits: bool) -> LassoCandidates:
+        return lasso_candidates(data, self.intercept, self.standardize, self.weights, many_fits)
 
-    def _fit(self, data: Sample) -> Fits:
-        sample, penalty, curve = self.scaled(data), self.rule, None
-        spectrum = sample.columns.spectrum
-        if penalty == "plugin":
-            return self._plugin(sample)
-        if penalty in tuning.K_FOLD:
-            path, curve = cross_validate(self, data, weights=self.weights)
-            penalty = tuning.chosen_penalty(curve, penalty)
-        else:
-            path = sparse_path(sample, 0.0, self._weights(sample), many_fits=False)
-        if penalty == "tau":
-            penalty, beta = path.constrained(self.tau or 0.0)
-            return sample.fits(beta[None], penalty=penalty)
-        if penalty == 0 and len(spectrum.d) == spectrum.p:  # unique, and found without squaring Z
-            coef = RidgePath(spectrum, sample.y).polished(np.zeros(1))
-            return sample.fits(coef, penalty=0.0, curve=curve)
-        return sample.fits(path.coefficients(np.array([penalty])), penalty=penalty, curve=curve)
-
-    def _plugin(self, sample: Scaled) -> Fits:
-        """Loadings √mean(xⱼ²e²), with e from post-Lasso, until the selection repeats itself."""
-        Z, y, weights = sample.columns.Z, sample.y, self._weights(sample)
+    def _plugin(self, data: Sample) -> Fits:
+        """Fit with loadings √mean(xⱼ²e²), with e from post-Lasso, until a selection recurs."""
+        sample, weights = included(self.scaled(data), self.weights)
+        Z, y = sample.columns.Z, sample.y
         n, p = Z.shape
-        factor, squares = plugin_factor(n, p), Z**2
+        penalty, squares = np.array([plugin_factor(n, p)]), Z * Z
+        floor = 1e-20 * (y @ y) / n  # after a perfect fit, it keeps round-off from being selected
         # Starting from y itself would overstate the noise, and could select nothing for good.
         selected = most_correlated(Z, y, min(5, (n - 1) // 2))
         seen: set[bytes] = set()
         while selected.tobytes() not in seen and len(seen) < PLUGIN_ROUNDS:
             seen.add(selected.tobytes())
-            refit = sample.columns.only(selected).spectrum
-            residual = y - refit.Z @ refit.solve(sample.Y, 0.0)[0]
-            # After a perfect fit, a small floor keeps round-off from being selected.
-            noise = np.maximum(residual**2, 1e-20 * np.mean(y**2))
-            loadings = weights * np.sqrt(noise @ squares / n)
-            path = sparse_path(sample, 0.0, loadings, many_fits=False)
-            coef = path.coefficients(np.array([factor]))
-            selected = np.flatnonzero(coef)
-        typical = loadings.sum() / (weights.sum() or 1)
-        return sample.fits(coef, penalty=float(factor * typical))
+            residual = project_out(Z, y, selected, len(selected))[1]
+            loadings: Vector = np.sqrt(np.maximum(residual * residual, floor) @ squares / n)
+            if weights is not None:
+                loadings *= weights
+            coef = sparse_path(sample, 0.0, loadings, many_fits=False).coefficients(penalty)
+            selected = coef[0].nonzero()[0]
+        typical = loadings.sum() / (p if weights is None else weights.sum() or 1)
+        return sample.fits(coef, penalty=float(penalty[0] * typical))
 
 
 @dataclass(frozen=True)
 class PostLasso(Lasso):
-    """Least squares on the columns that the Lasso selects. It takes the Lasso's options.
+    """Least squares on the columns that the Lasso, or another estimator, selects.
 
-    Its standard errors ignore the selection, so its intervals cover too rarely.
+    A rule judges the Lasso's fits, and not the refits: for that, use `RelaxedLasso(gamma=0)`.
+    The standard errors ignore the selection, so the intervals cover too rarely.
+
+    Args:
+        penalty: The Lasso's penalty or rule ("cv" by default). Or the estimator that selects,
+            with its own options, such as `ElasticNet("bic", 0.5)`.
+        tau: The Lasso's bound, in place of a penalty.
+        weights: The Lasso's weights.
+        errors: The kind of standard errors that the fit has.
+        grid: The penalties that a rule chooses from, used as given.
+        folds: The number of folds of "cv" and "1se", or each row's fold.
+        intercept: Whether to fit an intercept, which is never penalised.
+        standardize: Whether to scale the columns to variance 1 before they are penalised.
+
+    Example:
+        >>> import simstudy
+        >>> X = [[-1, -1], [-1, 1], [1, -1], [1, 1]]
+        >>> print(simstudy.PostLasso(8).fit(X, [-3.5, -2.5, 2.5, 3.5]).coef.round(2))
+        [3. 0.]
     """
 
+    penalty: Annotated[NonNegative | str | Estimator, IN_ORDER] | None = None  # type: ignore[assignment]
     _: KW_ONLY
     errors: Errors = "robust"
 
     def __post_init__(self) -> None:
-        if isinstance(lasso := self.penalty, Lasso):  # PostLasso(Lasso(...)) takes over its options
-            self.refuse_unused("beside a Lasso that has its own", *set(_LASSO) - {"penalty"})
-            for name in _LASSO:
-                object.__setattr__(self, name, getattr(lasso, name))
+        if isinstance(given := self.penalty, Estimator):
+            options = [option.name for option in fields(Lasso)]
+            self.refuse_unused("beside an estimator that has its own", *set(options) - {"penalty"})
+            if type(given) is Lasso:
+                vars(self).update({name: getattr(given, name) for name in options})
         super().__post_init__()
 
+    @property
+    def selector(self) -> Estimator | None:
+        """The estimator that selects the columns, unless that is the Lasso."""
+        return self.penalty if isinstance(self.penalty, Estimator) else None
+
+    @property
+    def is_oracle(self) -> bool:
+        return self.selector.is_oracle if self.selector else super().is_oracle
+
+    @property
+    def uses_validation(self) -> bool:
+        return self.selector.uses_validation if self.selector else super().uses_validation
+
+    def obstacle(self, n: int, p: int) -> str | None:
+        return self.selector.obstacle(n, p) if self.selector else super().obstacle(n, p)
+
+    def with_truth(self, truth: Truth) -> Self:
+        if self.selector:
+            return self._with(penalty=self.selector.with_truth(truth))
+        return super().with_truth(truth)
+
     def fit_block(self, data: Sample) -> Fits:
-        first = super().fit_block(data)
-        sample = scaled(data, self.intercept, standardize=True)
-        refit = least_squares(sample, self.errors, np.flatnonzero(first.coef))
-        return replace(refit, penalty=first.penalty, curve=first.curve)
+        first = self.selector.fit_block(data) if self.selector else super().fit_block(data)
+        refit = self._refit(data, first.coef[0])
+        tuning = first.penalty, first.ridge_weight, first.curve
+        return Fits(refit.coef, refit.intercept, *tuning, refit.inference, numbers=first.numbers)
 
     def path(self, X: Any, y: Any, penalties: Any = None) -> Path:
-        """The refits on the Lasso's selection at these penalties, or at its knots."""
-        path, sample = super().path(X, y, penalties), self.scaled(self.sample(X, y))
-        refits = (least_squares(sample, self.errors, np.flatnonzero(row)) for row in path.coef)
+        """Refit on the selection at many penalties: by default, at the Lasso's knots.
+
+        Args:
+            X: The regressors, n rows by p columns.
+            y: The response.
+            penalties: The penalties at which to fit. By default they are `grid`, if it is set.
+
+        Returns:
+            A `Path`, whose `penalties` fall and whose `coef` has a row for each.
+
+        Example:
+            >>> import simstudy
+            >>> path = simstudy.PostLasso().path([-1, -1, 1, 1], [-2, -2, 2, 2], [20, 8])
+            >>> print(path.penalties.round(2), path.coef[:, 0].round(2))
+            [20.  8.] [0. 2.]
+        """
+        source: Any = self.selector or super()
+        if not hasattr(source, "path"):
+            raise InputError(f"{type(source).__name__} has no path on which to refit.")
+        path, data = source.path(X, y, penalties), self.sample(X, y)
+        refits = [self._refit(data, row) for row in path.coef]
         coef = np.vstack([refit.coef for refit in refits])
-        return sample.path(path.penalties, coef * sample.columns.scale, path.tau)
+        return Path(path.penalties, coef, np.ravel([r.intercept for r in refits]), path.tau)
 
-
-_LASSO = [option.name for option in fields(Lasso)]
+    def _refit(self, data: Sample, coef: Vector) -> Fits:
+        intercept = getattr(self.selector, "intercept", self.intercept)
+        sample = scaled(data, intercept, standardize=True)
+        return least_squares(sample, self.errors, coef.nonzero()[0])

@@ -3,45 +3,64 @@
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
-from typing import Any, Literal
+from typing import Annotated, Any
 
 import numpy as np
 
 from simstudy.core.arrays import Matrix, Vector, as_codes, as_matrix, as_vector
 from simstudy.core.draws import Regressors, Sample
 from simstudy.core.errors import InputError, OptionError
-from simstudy.core.fits import Curve, Fits, Path
+from simstudy.core.fits import Fits, Path
 from simstudy.core.options import Labels, NonNegative, NonNegatives
-from simstudy.core.truth import ExactError, NoiseCovariance, RegressionTruth, Tail, Truth
+from simstudy.core.truth import ExactError, NoiseCovariance, RegressionTruth, Truth
 from simstudy.core.weights import Weight
-from simstudy.estimators import tuning
 from simstudy.estimators.linear import Errors, Sandwich, conditional_error
+from simstudy.estimators.paths import RidgeCandidates, ridge_candidates
 from simstudy.estimators.scaling import scaled_columns
-from simstudy.solvers.ridge_path import RidgePath
+from simstudy.estimators.tuning import IN_ORDER, Constrained
 from simstudy.solvers.smoother import Smoother, group_ridge_smoother, ridge_smoother
 
 
 @dataclass(frozen=True)
-class Ridge(tuning.Penalised):
-    """Ridge regression: minimises ‖y − a − Xβ‖² + penalty·‖β‖₂².
+class Ridge(Constrained):
+    """Ridge regression, which minimises ‖y − a − Xβ‖² + penalty·‖β‖₂².
 
-    The penalty is a number, a list with one for each group of columns, or a rule: "loo"
-    (leave-one-out, the default), "mallows", "cv" (K-fold) or "1se". Or give `tau`, to minimise
-    the sum of squares subject to ‖β‖₂² ≤ tau.
+    Args:
+        penalty: A number, a list with one for each group of columns, or a rule: "loo"
+            (leave-one-out, the default), "cv", "1se", "validation", "oracle", "mallows", "aic",
+            "bic" or "gcv".
+        tau: In place of a penalty, minimise the sum of squares subject to ‖β‖₂² ≤ tau.
+        groups: Each column's group. The penalties follow the order of the sorted labels.
+        errors: The kind of standard errors that the fit has.
+        grid: The penalties that a rule chooses from, used as given.
+        folds: The number of folds of "cv" and "1se", or each row's fold.
+        intercept: Whether to fit an intercept, which is never penalised.
+        standardize: Whether to scale the columns to variance 1 before they are penalised.
+
+    Example:
+        >>> import simstudy
+        >>> print(simstudy.Ridge(4).fit([-1, -1, 1, 1], [-2, -2, 2, 2]).coef.round(2))
+        [1.]
     """
 
-    penalty: NonNegative | NonNegatives | Literal["loo", "mallows", "cv", "1se"] | None = None
+    default_rule = "loo"
+
+    penalty: Annotated[NonNegative | NonNegatives | str, IN_ORDER] | None = None
     _: KW_ONLY
-    tau: NonNegative | None = None
-    groups: Labels | None = None  # each column's group; penalties follow the sorted labels
+    groups: Labels | None = None
     errors: Errors = "robust"
 
     @property
-    def rule(self) -> Any:
-        return tuning.rule_of(self.penalty, self.tau, "loo")
+    def offers(self) -> type[RidgeCandidates]:
+        return RidgeCandidates
+
+    @property
+    def is_linear(self) -> bool:
+        """Whether the penalty is fixed, which makes the fit linear in y."""
+        return self.tuner is None and self.tau is None
 
     def check(self) -> None:
-        self.check_rule(self.rule)
+        super().check()
         if not isinstance(self.penalty, tuple):
             self.refuse_unused("unless penalty is a list, with one for each group", "groups")
         elif self.groups is not None and len(set(self.groups)) != len(self.penalty):
@@ -57,23 +76,21 @@ class Ridge(tuning.Penalised):
                 f"is a list, so it needs `groups` or one value for each of the {p} columns."
                 " To sweep it, leave out the brackets.",
             )
-        if self.rule == "mallows" and p + self.intercept >= n:
-            return f"Mallows needs residual degrees of freedom, but p = {p} and n = {n}"
         return super().obstacle(n, p)
 
     def takes_blocks(self, truth: Truth) -> bool:
-        return not isinstance(self.rule, str)
+        return self.is_linear
 
     def fit_block(self, data: Sample) -> Fits:
-        sample, penalty, curve = self.scaled(data), self.rule, None
-        if isinstance(penalty, str):
-            path = self._path(data)
-            if penalty == "tau":
-                penalty = path.penalty_for(self.tau or 0.0)
+        sample, curve = self.scaled(data), None
+        penalty: Any = self.penalty
+        if not self.is_linear:
+            candidates = ridge_candidates(data, self.intercept, self.standardize)
+            if self.tuner:
+                _, penalty, curve = self.tuner.choose([candidates], data, self.penalties)
             else:
-                curve = self.curve(data, path)
-                penalty = tuning.chosen_penalty(curve, penalty)
-            coef = path.coefficients(np.array([penalty]))
+                penalty = candidates.path.penalty_for(self.tau or 0.0)
+            coef = candidates.solve(np.array([penalty]))
         elif isinstance(penalty, tuple):
             smoother = self._smoother(data.regressors, penalty)()
             coef = sample.Y @ smoother.span.U @ smoother.loadings.T
@@ -86,36 +103,53 @@ class Ridge(tuning.Penalised):
             inference=Sandwich(sample, self._smoother(data.regressors, penalty), self.errors),
         )
 
-    def curve(self, data: Sample, path: RidgePath) -> Curve:
-        """The criterion that this rule minimises."""
-        if self.rule in tuning.K_FOLD:
-            criterion = tuning.k_fold(path, self.held_out_rows(data))
-        else:
-            values = path.leave_one_out if self.rule == "loo" else path.mallows
-
-            def criterion(penalties: Vector, /) -> Curve:
-                return Curve(penalties, values(penalties))
-
-        return self.search(criterion, lambda: tuning.refined(criterion, path.default_grid()))
-
     def path(self, X: Any, y: Any, penalties: Any = None) -> Path:
-        """The fits at these penalties, or across the whole range in which they change."""
+        """Fit at many penalties: by default, across the whole range in which the fit changes.
+
+        Args:
+            X: The regressors, n rows by p columns.
+            y: The response.
+            penalties: The penalties at which to fit. By default they are `grid`, if it is set.
+
+        Returns:
+            A `Path`, whose `penalties` fall and whose `coef` has a row for each.
+
+        Example:
+            >>> import simstudy
+            >>> path = simstudy.Ridge().path([-1, -1, 1, 1], [-2, -2, 2, 2], [4, 12])
+            >>> print(path.penalties.round(2), path.coef[:, 0].round(2))
+            [12.  4.] [0.5 1. ]
+        """
         if isinstance(self.penalty, tuple):
             raise InputError("A path has one penalty for all columns: use Ridge().path.")
         data = self.sample(X, y)
-        path, penalties = self._path(data), self.grid if penalties is None else penalties
-        grid = path.default_grid() if penalties is None else tuning.falling(penalties)
+        path = ridge_candidates(data, self.intercept, self.standardize).path
+        if (grid := self.path_grid(penalties)) is None:
+            grid = path.default_grid()
         return self.scaled(data).path(grid, path.coefficients(grid), path.tau(grid))
 
     def bias_and_variance(
         self, X: Any, beta: Any, noise: Any = 1.0, *, clusters: Any = None, correlation: float = 0.0
     ) -> tuple[Vector, Matrix]:
-        """The exact bias and variance matrix given X, at a fixed penalty.
+        """Compute the exact bias and variance matrix given X, at a fixed penalty.
 
-        `noise` is the errors' variance: one number, or one for each row. Errors in the same
-        cluster have the given correlation.
+        Args:
+            X: The regressors, n rows by p columns.
+            beta: The true slopes.
+            noise: The errors' variance: one number, or one for each row.
+            clusters: Each row's cluster.
+            correlation: The correlation of two errors in the same cluster.
+
+        Returns:
+            The bias of the slopes, and their variance matrix.
+
+        Example:
+            >>> import simstudy
+            >>> bias, variance = simstudy.Ridge(4).bias_and_variance([-1, -1, 1, 1], [2])
+            >>> print(bias.round(2), variance.round(4))
+            [-1.] [[0.0625]]
         """
-        if isinstance(self.rule, str):
+        if not self.is_linear:
             raise InputError("The exact bias and variance need a fixed penalty.")
         regressors = Regressors(as_matrix(X, "X"))
         n, p = regressors.X.shape
@@ -132,19 +166,12 @@ class Ridge(tuning.Penalised):
 
     def exact(self, truth: Truth, weight: Weight) -> ExactError | None:
         assert isinstance(truth, RegressionTruth)
-        if self.rule == 0:
+        if self.penalty == 0:
             return self.unpenalised.exact(truth, weight)
-        if isinstance(self.rule, str) or truth.redrawn or not (truth.fixed and truth.fixed_noise):
+        if not self.is_linear or truth.redrawn or not (truth.fixed and truth.fixed_noise):
             return None
         moments = self._conditional_error(truth.fixed, truth.coef, truth.fixed_noise)
         return ExactError.from_root(*moments, weight)
-
-    def tail(self, truth: Truth) -> Tail:
-        return self.unpenalised.tail(truth) if self.rule == 0 else super().tail(truth)
-
-    def _path(self, data: Sample) -> RidgePath:
-        sample = self.scaled(data)
-        return RidgePath(sample.columns.spectrum, sample.y, sample.clusters)
 
     def _smoother(self, regressors: Regressors, penalty: Any) -> Callable[[], Smoother]:
         spectrum = scaled_columns(regressors, self.intercept, self.standardize).spectrum
@@ -158,5 +185,5 @@ class Ridge(tuning.Penalised):
         self, regressors: Regressors, beta: Vector, noise: NoiseCovariance
     ) -> tuple[Vector, Matrix]:
         columns = scaled_columns(regressors, self.intercept, self.standardize)
-        smoother = self._smoother(regressors, self.rule)()
+        smoother = self._smoother(regressors, self.penalty)()
         return conditional_error(columns, smoother, regressors, beta, noise)

@@ -1,5 +1,6 @@
 """The columns as they are fitted, and the way back to the data's units."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,7 @@ from simstudy.core.arrays import Indices, Matrix, Vector, read_only
 from simstudy.core.draws import Regressors, Sample
 from simstudy.core.fits import Fits, Path
 from simstudy.solvers.columns import standardise
+from simstudy.solvers.folds import split
 from simstudy.solvers.spectrum import Spectrum
 
 
@@ -26,8 +28,10 @@ class Columns:
         return self.spectrum.Z
 
     def only(self, chosen: Indices) -> "Columns":
-        spectrum = Spectrum(self.Z[:, chosen], self.spectrum.centred)
-        return Columns(spectrum, self.mean, self.scale, chosen)
+        """Return these of Z's columns."""
+        Z = np.ascontiguousarray(self.Z[:, chosen])
+        in_X = chosen if self.chosen is None else self.chosen[chosen]
+        return Columns(Spectrum(Z, self.spectrum.centred), self.mean, self.scale, in_X)
 
     def in_data_units(self, coef: Matrix) -> Matrix:
         """Rows of coefficients on Z as rows of coefficients on X."""
@@ -50,6 +54,22 @@ class Scaled:
     @property
     def y(self) -> Vector:
         return self.Y[0]  # type: ignore[no-any-return]
+
+    @property
+    def unit(self) -> float:
+        """The standard deviation of y, or its root mean square if there is no intercept."""
+        return math.sqrt(self.y @ self.y / len(self.y)) or 1.0
+
+    def only(self, chosen: Indices) -> "Scaled":
+        """Return the sample with these of its columns."""
+        return Scaled(self.columns.only(chosen), self.Y, self.mean_y, self.clusters)
+
+    def split(self, held_out: Indices) -> tuple["Scaled", Matrix, Vector]:
+        """Return a training set, centred again but not rescaled, and the held-out Z and y."""
+        centred, p = self.columns.spectrum.centred, self.columns.spectrum.p
+        Z, y, held_Z, held_y = split(self.columns.Z, self.y, held_out, centred)
+        columns = Columns(Spectrum(Z, centred), np.zeros(p), np.ones(p))
+        return Scaled(columns, y[None], np.zeros(1), None), held_Z, held_y
 
     def fits(self, coef: Matrix, **details: Any) -> Fits:
         coef = self.columns.in_data_units(coef)
@@ -76,5 +96,8 @@ def scaled(sample: Sample, intercept: bool, standardize: bool) -> Scaled:
         column, mean, _ = standardise(read_only(sample.y.reshape(-1, 1)), intercept, False)
         return column.reshape(1, -1), mean
 
-    columns = scaled_columns(sample.regressors, intercept, standardize)
-    return Scaled(columns, *sample.shared(("y", intercept), centre), sample.regressors.clusters)
+    def compute() -> Scaled:
+        columns = scaled_columns(sample.regressors, intercept, standardize)
+        return Scaled(columns, *sample.shared(("y", intercept), centre), sample.regressors.clusters)
+
+    return sample.shared(("scaled", intercept, standardize), compute)

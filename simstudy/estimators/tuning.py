@@ -1,137 +1,186 @@
-"""The rules that pick a penalty on a path. Ridge, the Lasso and the elastic net share them."""
+"""What the methods that a rule can tune have in common: their options, and how they run."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, Protocol
+from abc import abstractmethod
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
+from pydantic import Field
 
-from simstudy.core.arrays import Indices, Matrix, Vector, as_vector
+from simstudy.core.arrays import Vector
 from simstudy.core.draws import Sample
-from simstudy.core.errors import InputError, OptionError
-from simstudy.core.fits import Curve
-from simstudy.core.options import NonNegatives
-from simstudy.estimators.base import Estimator
-from simstudy.estimators.folds import Folds, check_folds, held_out_rows
+from simstudy.core.errors import OptionError, suggest
+from simstudy.core.fits import Curve, Fits
+from simstudy.core.options import NonNegative, NonNegatives, Share
+from simstudy.core.truth import Tail, Truth
+from simstudy.estimators.base import Estimator, Method
+from simstudy.estimators.candidates import Candidates, LinearCandidates
+from simstudy.estimators.folds import Folds, check_folds
+from simstudy.estimators.grids import falling
 from simstudy.estimators.least_squares import Ridgeless
+from simstudy.estimators.paths import LassoCandidates
+from simstudy.estimators.rules import RULES, Grid, Rule
 from simstudy.estimators.scaling import Scaled, scaled
 
-Criterion = Callable[[Vector], Curve]
-K_FOLD = ("cv", "1se")
-
-
-class PenaltyPath(Protocol):
-    def default_grid(self) -> Vector: ...
-    def coefficients(self, penalties: Vector) -> Matrix: ...
-    def fold_errors(self, penalties: Vector, folds: Sequence[Indices]) -> Matrix: ...
+IN_ORDER = Field(union_mode="left_to_right")  # so that "20" is a number, and no rule's name
+Penalty = Annotated[NonNegative | str, IN_ORDER]
+Shares = Annotated[tuple[Share, ...], Field(min_length=1)]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Penalised(Estimator):
-    """The options that every penalised regression has."""
+class Tunable(Method):
+    """A method that a rule can tune. A subclass also writes `rule_name` and `offers`."""
+
+    rule_option: ClassVar[str] = "penalty"  # the option that names the rule
+    formulas: ClassVar[tuple[str, ...]] = ()  # other names that this option takes
 
     folds: Folds = 10
-    grid: NonNegatives | None = None  # the penalties to choose from, used as given
+
+    @property
+    @abstractmethod
+    def rule_name(self) -> str | None:
+        """The name of the rule that tunes it, or None if nothing is left to choose."""
+
+    @property
+    @abstractmethod
+    def offers(self) -> type[Candidates]:
+        """The kind of candidates that it offers to a rule."""
+
+    @property
+    def accepted_rules(self) -> list[str]:
+        """The names of the rules that can tune it."""
+        return [name for name, rule in RULES.items() if rule.applies_to(self.offers)]
+
+    @cached_property
+    def tuner(self) -> Rule | None:
+        """The rule that tunes it, if there is one."""
+        name = self.rule_name
+        if name is None or name in self.formulas:
+            return None
+        if name not in self.accepted_rules:
+            known = "does not apply to this method" if name in RULES else "is no rule"
+            choices = [*self.accepted_rules, *self.formulas]
+            advice = (
+                f"The choices are {', '.join(choices)}."
+                if name in RULES
+                else suggest(name, choices)
+            )
+            raise OptionError(self.rule_option, f"is {name!r}, which {known}. {advice}")
+        return RULES[name](self.folds)
+
+    @property
+    def is_oracle(self) -> bool:
+        return self.tuner is not None and self.tuner.uses_truth
+
+    @property
+    def uses_validation(self) -> bool:
+        return self.tuner is not None and self.tuner.uses_validation
+
+    def check(self) -> None:
+        if not (self.tuner and self.tuner.uses_folds):
+            self.refuse_unused("without K-fold cross-validation", "folds")
+
+    def obstacle(self, n: int, p: int) -> str | None:
+        """Return the reason why this cannot be fitted to n rows and p columns, if there is one."""
+        check_folds(self.folds, n)
+        if n < 2:
+            return "it needs two rows or more"
+        return None
+
+    def with_truth(self, truth: Truth) -> Self:
+        if self.tuner is None or not self.tuner.uses_truth:
+            return self
+        return self._with(tuner=type(self.tuner)(self.folds, truth))
+
+    def _with(self, **attributes: Any) -> Self:
+        """Return a copy with these attributes. Unlike `replace`, it checks nothing again."""
+        changed = copy(self)
+        vars(changed).update(attributes)
+        return changed
+
+
+@dataclass(frozen=True)
+class Penalised(Tunable, Estimator):
+    """The options that every penalised regression has."""
+
+    penalty: Any = "cv"
+    _: KW_ONLY
+    grid: NonNegatives | None = None
     intercept: bool = True
     standardize: bool = True
 
     @property
+    def rule_name(self) -> str | None:
+        return self.penalty if isinstance(self.penalty, str) else None
+
+    @property
+    def offers(self) -> type[Candidates]:
+        return LassoCandidates
+
+    @cached_property
+    def penalties(self) -> Grid:
+        """The penalties that a rule chooses from, largest first, or None for the default grid."""
+        if isinstance(self.penalty, float):  # the rule then chooses another setting
+            return (self.penalty,)
+        return None if self.grid is None else tuple(sorted(set(self.grid), reverse=True))
+
+    @property
     def unpenalised(self) -> Ridgeless:
+        """The estimator that it becomes at a penalty of zero."""
         return Ridgeless(intercept=self.intercept, standardize=self.standardize)
 
-    def scaled(self, sample: Sample) -> Scaled:
-        return scaled(sample, self.intercept, self.standardize)
-
-    def check_rule(self, rule: object) -> None:
-        """Refuse the options that this way of choosing the penalty would ignore."""
-        if rule not in K_FOLD:
-            self.refuse_unused("without K-fold cross-validation", "folds")
-        if rule not in (*K_FOLD, "loo", "mallows"):
+    def check(self) -> None:
+        super().check()
+        if self.tuner is None or isinstance(self.penalty, float):
             self.refuse_unused("unless the penalty is searched for", "grid")
 
     def obstacle(self, n: int, p: int) -> str | None:
-        check_folds(self.folds, n)
-        return "it needs two rows or more" if n < 2 else None
+        if (reason := super().obstacle(n, p)) or self.tuner is None:
+            return reason
+        return self.tuner.obstacle(n, p, self.intercept, self.offers)
 
-    def held_out_rows(self, sample: Sample) -> list[Indices]:
-        return held_out_rows(sample, self.folds)
+    def tail(self, truth: Truth) -> Tail:
+        return self.unpenalised.tail(truth) if self.penalty == 0 else super().tail(truth)
 
-    def search(self, criterion: Criterion, default: Callable[[], Curve]) -> Curve:
-        return default() if self.grid is None else criterion(falling(self.grid))
+    def scaled(self, sample: Sample) -> Scaled:
+        """Return the sample as it is fitted."""
+        return scaled(sample, self.intercept, self.standardize)
 
+    def choose(
+        self, families: Sequence[Candidates], data: Sample
+    ) -> tuple[int, float, Curve | None]:
+        """Return the family and the penalty that the rule picks, and its curve, if there is one."""
+        if self.tuner is None:
+            return 0, self.penalty, None
+        return self.tuner.choose(families, data, self.penalties)
 
-def rule_of(penalty: object, tau: float | None, default: str) -> Any:
-    """How the penalty is set: a number, the name of a rule, or "tau" for the constrained form."""
-    if tau is None:
-        return default if penalty is None else penalty
-    if penalty is not None:
-        raise OptionError("tau", "replaces the penalty: set penalty to null (None) to use it.")
-    return "tau"
+    def fit_along(self, candidates: LinearCandidates, data: Sample) -> Fits:
+        """Return the candidate that has the given penalty, or that the rule picks."""
+        _, penalty, curve = self.choose([candidates], data)
+        coef = candidates.coefficients(np.array([penalty]))
+        return candidates.sample.fits(coef, penalty=penalty, curve=curve)
 
-
-def falling(penalties: Any) -> Vector:
-    values = sorted(set(as_vector(penalties, "penalties").tolist()), reverse=True)
-    if values[-1] < 0:
-        raise InputError("penalties holds a negative value, but each should be 0 or more.")
-    return np.array(values)
-
-
-def k_fold(path: PenaltyPath, folds: Sequence[Indices]) -> Criterion:
-    """The mean squared error over all held-out rows, with its standard error across folds."""
-    sizes = np.array([len(rows) for rows in folds], dtype=float)
-    n = sizes.sum()
-
-    def criterion(penalties: Vector) -> Curve:
-        errors = path.fold_errors(penalties, folds)
-        mean = errors.sum(axis=0) / n
-        unit = mean.max() or 1.0  # squares of squares would overflow
-        spread = sizes @ ((errors / sizes[:, None] - mean) / unit) ** 2
-        return Curve(penalties, mean, unit * np.sqrt(spread / (n * (len(folds) - 1))))
-
-    return criterion
+    def path_grid(self, penalties: Any) -> Vector | None:
+        """Return the penalties that were given to `path`, or else as `grid`, largest first."""
+        given = self.grid if penalties is None else penalties
+        return None if given is None else falling(given)
 
 
-def continued_downwards(criterion: Criterion, grid: Vector) -> Curve:
-    """The curve on a log-spaced grid, which goes on at its own spacing while its end is best."""
-    curve = criterion(grid)
-    while curve.best == len(curve.values) - 1 and curve.penalties[-1] > 2e-12 * grid[0]:
-        curve = _joined(curve, criterion(curve.penalties[-1] / grid[0] * grid[1:]))
-    return curve
+@dataclass(frozen=True, kw_only=True)
+class Constrained(Penalised):
+    """A penalised regression that also has a constrained form, with the bound `tau`."""
 
+    default_rule: ClassVar[str] = "cv"
 
-def refined(criterion: Criterion, grid: Vector) -> Curve:
-    """The curve of a smooth criterion, with points added until its minimum is pinned down."""
-    curve = criterion(grid)
-    for points in (16, 8, 0):
-        best = curve.best
-        if best in (0, len(curve.values) - 1):
-            break
-        high, middle, low = np.log(curve.penalties[best - 1 : best + 2])
-        if points:
-            added = high + (low - high) * np.arange(1, points + 1) / (points + 1)
-        else:  # the vertex of the parabola through the best three
-            before, _, after = curve.values[best - 1 : best + 2] - curve.values[best]
-            up, down = high - middle, middle - low
-            bend = 2 * (up * after + down * before)
-            if bend == 0:
-                break
-            added = np.array([middle + (up**2 * after - down**2 * before) / bend])
-        curve = _joined(curve, criterion(np.exp(added)))
-    return curve
+    tau: NonNegative | None = None
 
-
-def chosen_penalty(curve: Curve, rule: object) -> float:
-    """The minimum; or for "1se", the largest penalty within one standard error of it."""
-    index = curve.best
-    if rule == "1se" and curve.se is not None:
-        index = int(np.argmax(curve.values <= curve.values[index] + curve.se[index]))
-    return float(curve.penalties[index])
-
-
-def _joined(first: Curve, second: Curve) -> Curve:
-    penalties = np.concatenate([first.penalties, second.penalties])
-    order = np.unique(-penalties, return_index=True)[1]
-    values = np.concatenate([first.values, second.values])[order]
-    if first.se is None or second.se is None:
-        return Curve(penalties[order], values)
-    return Curve(penalties[order], values, np.concatenate([first.se, second.se])[order])
+    @property
+    def rule_name(self) -> str | None:
+        if self.tau is None:
+            return self.default_rule if self.penalty is None else super().rule_name
+        if self.penalty is not None:
+            raise OptionError("tau", "replaces the penalty: set penalty to null (None) to use it.")
+        return None

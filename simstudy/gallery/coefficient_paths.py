@@ -54,7 +54,7 @@ def _numbers(rules: dict[str, Ridge | Lasso], sample: Sample, beta: Vector) -> p
     name = next(iter(rules))
     path, curve = rules[name].path(sample.X, sample.y), fits[name].curve
     assert curve is not None
-    rows = len(sample.X) if rules[name].rule == "loo" else 1  # that criterion is a sum
+    rows = len(sample.X) if rules[name].rule_name == "loo" else 1  # that criterion is a sum
     errors = pd.DataFrame(
         {"estimator": name, "penalty": curve.penalties, "value": curve.values / rows}
     ).assign(se=np.nan if curve.se is None else curve.se)

@@ -1,14 +1,18 @@
 """Ridge regression of one response, as a function of the penalty."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from simstudy.core.arrays import Indices, Matrix, Vector, squared_norms
+from simstudy.solvers.compiler import compiled
 from simstudy.solvers.folds import split
 from simstudy.solvers.smoother import Span, residual_shares
 from simstudy.solvers.spectrum import Spectrum
+
+SMALL = 2000  # entries of U, up to which one loop beats a series of matrix products
 
 
 class RidgePath:
@@ -25,8 +29,9 @@ class RidgePath:
     def default_grid(self) -> Vector:
         """Dense where the spectrum makes the fit change, then out to where it no longer does."""
         squares = self.spectrum.d**2 if len(self.spectrum.d) else np.ones(1)
-        high, low = np.log10(squares.max()) + 2, np.log10(squares.min()) - 2
-        body = np.linspace(high, low, max(80, int(6 * (high - low))))
+        high, low = math.log10(squares.max()) + 2, math.log10(squares.min()) - 2
+        count = max(80, int(6 * (high - low)))
+        body = high + np.arange(count) * ((low - high) / (count - 1))
         grid: Vector = 10 ** np.concatenate([high + _TAIL[7::-1], body, low - _TAIL])
         return grid
 
@@ -48,17 +53,31 @@ class RidgePath:
     def leave_one_out(self, penalties: Vector) -> Vector:
         """The sum of squared prediction errors."""
         shares, total = residual_shares(self.spectrum.d, penalties), np.zeros(len(penalties))
-        for _, errors in self.span.left_out_errors(self.y[None], shares):
+        span = self.span
+        if self.clusters is None and span.U.size <= SMALL:
+            U = np.ascontiguousarray(span.U)
+            _add_left_out(U, *self._parts, span.outside, shares.T.copy(), total)
+            return total
+        for _, errors in span.left_out_errors(self.y[None], shares):
             total += squared_norms(errors.T)
         return total
 
+    def residual_df(self, penalties: Vector) -> Vector:
+        """n − df, formed with no subtraction, since it vanishes as a wide fit saturates."""
+        d = self.spectrum.d
+        left: Vector = residual_shares(d, penalties).sum(axis=1)
+        return left + (len(self.y) - self.spectrum.centred - len(d))
+
+    def ssr(self, penalties: Vector) -> Vector:
+        inside, outside = self._parts
+        ssr: Vector = squared_norms(inside * residual_shares(self.spectrum.d, penalties))
+        return ssr + squared_norms(outside)
+
     def mallows(self, penalties: Vector) -> Vector:
         """SSR + 2σ̂²·df, with σ̂² from least squares."""
-        inside, outside = self.span.parts(self.y[None])
-        least = squared_norms(outside)[0]
-        variance = least / (len(self.y) - len(self.spectrum.d) - self.spectrum.centred)
-        ssr = least + squared_norms(inside * residual_shares(self.spectrum.d, penalties))
-        criterion: Vector = ssr + 2 * variance * self.df(penalties)
+        freedom = len(self.y) - len(self.spectrum.d) - self.spectrum.centred
+        variance = squared_norms(self._parts[1])[0] / freedom
+        criterion: Vector = self.ssr(penalties) + 2 * variance * self.df(penalties)
         return criterion
 
     def fold_errors(self, penalties: Vector, folds: Sequence[Indices]) -> Matrix:
@@ -93,6 +112,10 @@ class RidgePath:
         return float(penalty)
 
     @cached_property
+    def _parts(self) -> tuple[Matrix, Matrix]:
+        return self.span.parts(self.y[None])
+
+    @cached_property
     def _inside(self) -> Vector:
         return self.y @ self.spectrum.U
 
@@ -109,6 +132,25 @@ class RidgePath:
             terms = (held_Z @ training.V) * (y @ training.U)
             self._folds[key] = training.d, terms, held_y
         return self._folds[key]
+
+
+@compiled
+def _add_left_out(
+    U: Matrix, inside: Matrix, outside: Matrix, slack: Vector, shares: Matrix, total: Vector
+) -> None:
+    """Add the squares of `Span.left_out_errors` to `total`. `shares` is (rank, penalties)."""
+    count = len(total)
+    residuals, slacks = np.empty(count), np.empty(count)
+    for i in range(len(U)):
+        for k in range(count):
+            residuals[k], slacks[k] = outside[0, i], slack[i]
+        for j in range(len(shares)):
+            fitted, leverage = U[i, j] * inside[0, j], U[i, j] ** 2
+            for k in range(count):
+                residuals[k] += fitted * shares[j, k]
+                slacks[k] += leverage * shares[j, k]
+        for k in range(count):
+            total[k] += (residuals[k] / slacks[k]) ** 2
 
 
 _TAIL = np.array([0.25, 0.5, 1, 1.5, 2, 2.5, 3, 4, 6, 8, 10, 12])  # decades beyond the body

@@ -1,78 +1,133 @@
-"""Choosing columns by least squares: exhaustively, or one at a time.
-
-Both searches minimise n·log(SSR) + price·size over sizes from `least` to `most`.
-"""
+"""Choosing columns by least squares: exhaustively, or one at a time."""
 
 import numpy as np
+from scipy.linalg import solve_triangular
 
 from simstudy.core.arrays import Indices, Matrix, Vector, squared_norms
-from simstudy.solvers.compiler import compiled
+from simstudy.solvers.compiler import compiled, inner
 
 PERFECT = 1e-13  # a share of y's square that counts as no residual at all
 DEPENDENT = 1e-11  # likewise for a column
 
 
-def best_subset(Z: Matrix, y: Vector, price: float, least: int, most: int) -> Indices:
-    # Strong columns first: good subsets are then met early, and more branches are cut.
-    order = _forward_order(Z, y, Z.shape[1])[0]
-    order = np.concatenate([order, np.setdiff1d(np.arange(Z.shape[1]), order)])
-    columns = np.column_stack([Z[:, order], y])
-    chosen = _search(columns.T @ columns, len(y), price, least, most)
-    return np.sort(order[chosen])
+class Forward:
+    """Forward selection: each step adds the column that most lowers the SSR, up to `most`."""
+
+    def __init__(self, Z: Matrix, y: Vector, most: int) -> None:
+        whole = squared_norms(Z.T)
+        left, residual = whole.copy(), y.copy()
+        basis = np.empty((min(most, *Z.shape), len(y)))
+        order, ssr = [], [y @ y]
+        for size in range(len(basis)):
+            free = left > DEPENDENT * whole
+            if not free.any():
+                break
+            j = int(np.where(free, (residual @ Z) ** 2 / np.where(free, left, 1), -1).argmax())
+            direction = Z[:, j]
+            for _ in range(2):  # a second pass keeps the basis orthogonal to round-off
+                direction = direction - (basis[:size] @ direction) @ basis[:size]
+            basis[size] = direction / np.sqrt(direction @ direction)
+            residual -= (residual @ basis[size]) * basis[size]
+            left -= (basis[size] @ Z) ** 2
+            left[j] = 0
+            order.append(j)
+            ssr.append(residual @ residual)
+        self.Z, self.y, self.basis = Z, y, basis[: len(order)]
+        self.order = np.array(order, dtype=np.int64)  # it stops short where Z's rank runs out
+        self.ssr = np.array(ssr)  # from size 0 up
+
+    def coefficients(self, most: int) -> Matrix:
+        """Return least squares at each size from 0 up to `most`, as (sizes, p)."""
+        order, basis = self.order[:most], self.basis[:most]
+        coef = np.zeros((len(order) + 1, self.Z.shape[1]))
+        if len(order):
+            steps = solve_triangular(basis @ self.Z[:, order], np.diag(basis @ self.y))
+            coef[1:, order] = steps.cumsum(axis=1).T
+        return coef
 
 
-def forward_stepwise(Z: Matrix, y: Vector, price: float, least: int, most: int) -> Indices:
-    order, ssr = _forward_order(Z, y, most)
-    scores = len(y) * np.log(np.maximum(ssr, PERFECT * ssr[0] + 1e-300))
-    scores += price * np.arange(len(ssr))
-    least = min(least, len(order))
-    return np.sort(order[: least + int(scores[least:].argmin())])
+class Exhaustive:
+    """The search over all subsets of Z's columns."""
+
+    def __init__(self, Z: Matrix, y: Vector) -> None:
+        # Strong columns first: good subsets are then met early, and more branches are cut.
+        order = Forward(Z, y, Z.shape[1]).order
+        self.order = np.concatenate([order, np.setdiff1d(np.arange(Z.shape[1]), order)])
+        columns = np.column_stack([Z[:, self.order], y])
+        self.n, self.moments = len(y), columns.T @ columns
+
+    def best(self, prices: Vector) -> Indices:
+        """Return the subset with the least n·log(SSR) + prices[size]. Inf rules a size out."""
+        allowed = np.flatnonzero(prices < np.inf)
+        cheapest = np.minimum.accumulate(prices[::-1])[::-1].copy()
+        chosen = _search(self.moments, self.n, prices, cheapest, allowed[0], allowed[-1])
+        return np.sort(self.order[chosen])
+
+    def of_size(self, size: int) -> Indices:
+        """Return the subset of this size with the least SSR."""
+        return self.best(np.append(np.full(size, np.inf), 0.0))
 
 
 def most_correlated(Z: Matrix, y: Vector, count: int) -> Indices:
-    """The columns most correlated with y, passing over any that the stronger ones span."""
-    whole = squared_norms(Z.T)
-    basis, chosen = np.empty((count, len(y))), list[int]()
-    for j in np.argsort(-np.abs(y @ Z) / np.sqrt(whole + 1e-300), kind="stable"):
-        if (size := len(chosen)) == count:
-            break
-        rest = Z[:, j] - (basis[:size] @ Z[:, j]) @ basis[:size]
-        if (square := rest @ rest) > DEPENDENT * whole[j]:
-            basis[size] = rest / np.sqrt(square)
-            chosen.append(j)
-    return np.sort(np.array(chosen, dtype=np.int64))
-
-
-def _forward_order(Z: Matrix, y: Vector, most: int) -> tuple[Indices, Vector]:
-    """Columns in the order that most lowers the SSR at each step, and the SSR from size 0 up."""
-    whole = squared_norms(Z.T)
-    left, residual = whole.copy(), y.copy()
-    basis = np.empty((min(most, *Z.shape), len(y)))
-    order, ssr = [], [y @ y]
-    for size in range(len(basis)):
-        free = left > DEPENDENT * whole
-        if not free.any():
-            break
-        j = int(np.where(free, (residual @ Z) ** 2 / np.where(free, left, 1), -1).argmax())
-        direction = Z[:, j]
-        for _ in range(2):  # a second pass keeps the basis orthogonal to round-off
-            direction = direction - (basis[:size] @ direction) @ basis[:size]
-        basis[size] = direction / np.linalg.norm(direction)
-        residual -= (residual @ basis[size]) * basis[size]
-        left -= (basis[size] @ Z) ** 2
-        left[j] = 0
-        order.append(j)
-        ssr.append(residual @ residual)
-    return np.array(order, dtype=np.int64), np.array(ssr)
+    """Return the columns most correlated with y, passing over any that the stronger ones span."""
+    strength = np.abs(y @ Z) / np.sqrt(squared_norms(Z.T) + 1e-300)
+    return project_out(Z, y, (-strength).argsort(kind="stable"), count)[0]
 
 
 @compiled
-def _search(moments: Matrix, n: int, price: float, least: int, most: int) -> Indices:
+def project_out(Z: Matrix, y: Vector, columns: Indices, most: int) -> tuple[Indices, Vector]:
+    """Regress y on these columns in turn, up to `most`, passing over any that the others span.
+
+    Returns the columns taken, in rising order, and the residual.
+    """
+    n, size = len(y), 0
+    basis, taken, residual = np.empty((most + 1, n)), np.zeros(Z.shape[1], np.bool_), y.copy()
+    for j in columns:
+        if size == most:
+            break
+        rest = basis[size]
+        for i in range(n):
+            rest[i] = Z[i, j]
+        whole = _dot(rest, rest)
+        for _ in range(2):
+            for k in range(size):
+                _remove(basis[k], rest)
+        square = _dot(rest, rest)
+        if square > DEPENDENT * whole:
+            scale = 1 / np.sqrt(square)
+            for i in range(n):
+                rest[i] *= scale
+            _remove(rest, residual)
+            taken[j], size = True, size + 1
+    return np.nonzero(taken)[0], residual
+
+
+@inner
+def _dot(first: Vector, second: Vector) -> float:
+    total = 0.0
+    for i in range(len(first)):
+        total += first[i] * second[i]
+    return total
+
+
+@inner
+def _remove(unit: Vector, vector: Vector) -> None:
+    """Take from a vector its part along a unit vector."""
+    along = _dot(unit, vector)
+    for i in range(len(unit)):
+        vector[i] -= along * unit[i]
+
+
+@compiled
+def _search(
+    moments: Matrix, n: int, prices: Vector, cheapest: Vector, least: int, most: int
+) -> Indices:
     """Branch and bound, depth first, on the cross-products of [Z y]. Returns a mask.
 
     `tables[k]` holds the cross-products left after the k chosen columns are partialled out.
     No subset of a branch fits better than all of that branch's columns together, and
-    `bounds[k, j]` is their SSR: the k chosen columns with all those from j on.
+    `bounds[k, j]` is their SSR: the k chosen columns with all those from j on. `cheapest[k]` is
+    the least price of a size from k on.
     """
     p = len(moments) - 1
     floor = PERFECT * moments[p, p] + 1e-300
@@ -86,8 +141,8 @@ def _search(moments: Matrix, n: int, price: float, least: int, most: int) -> Ind
     while size >= 0:
         table, j = tables[size], picks[size]
         if entered:
-            score = n * np.log(max(table[p, p], floor)) + price * size
-            if size >= least and score < best_score - 1e-10:
+            score = n * np.log(max(table[p, p], floor)) + prices[size]
+            if score < best_score - 1e-10:
                 best_score = score
                 best[:] = False
                 for k in range(size):
@@ -98,7 +153,7 @@ def _search(moments: Matrix, n: int, price: float, least: int, most: int) -> Ind
         if size == most or j == p or size + p - j < least:
             size -= 1
             continue
-        lowest = n * np.log(max(bounds[size, j], floor)) + price * max(size + 1, least)
+        lowest = n * np.log(max(bounds[size, j], floor)) + cheapest[size + 1]
         if lowest >= best_score - 1e-10:
             size -= 1
             continue

@@ -12,7 +12,7 @@ from simstudy.core.arrays import squared_norms
 from simstudy.core.draws import Means
 from simstudy.dgp import normal_means
 from simstudy.dgp.noise import Clustered, Heteroskedastic, Noise
-from simstudy.estimators import elastic_net
+from simstudy.estimators import net_paths
 from simstudy.estimators.ridge import Ridge
 from simstudy.estimators.stein import OracleShrinkage, Shrinkage, SteinRule
 from simstudy.solvers.ridge_path import RidgePath
@@ -81,7 +81,7 @@ FAULTS = {
     "threshold 4λ": lasso_penalty_times(8),
     "threshold λ/8": lasso_penalty_times(1 / 4),
     "glmnet's alpha": around(
-        elastic_net, "sparse_path", lambda real, data, w, *a, **k: real(data, 1 - w, *a, **k)
+        net_paths, "sparse_path", lambda real, data, w, *a, **k: real(data, 1 - w, *a, **k)
     ),
     "no root": around(norm_inequalities, "norm", lambda real, a, p: real(a, p) ** np.clip(p, 1, 9)),
     "orders swapped": around(

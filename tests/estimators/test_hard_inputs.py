@@ -12,6 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from simstudy import (
     OLS,
+    AdaptiveLasso,
     BestSubset,
     ElasticNet,
     FitError,
@@ -19,6 +20,7 @@ from simstudy import (
     Lasso,
     PostLasso,
     Pretest,
+    RelaxedLasso,
     Ridge,
     Ridgeless,
     Shrinkage,
@@ -41,7 +43,13 @@ ANY_SHAPE = {
     "post_lasso_plugin": PostLasso("plugin"),
     "elastic_net": ElasticNet(2.0, 0.5),
     "elastic_net_cv": ElasticNet(),
+    "corrected_net": ElasticNet(ridge_penalty=[0, 1], rescale=True, folds=3),
+    "relaxed_lasso_cv": RelaxedLasso(),
+    "adaptive_lasso_cv": AdaptiveLasso(),
+    "lasso_bic": Lasso("bic"),
+    "ridge_gcv": Ridge("gcv"),
     "stepwise": Stepwise(),
+    "stepwise_cv": Stepwise("cv"),
 }
 ANY_RANK = ANY_SHAPE | {"ols": OLS(), "mallows": Ridge("mallows"), "best_subset": BestSubset()}
 ON_OLS = {"stein": SteinRule(1.0), "pretest": Pretest(), "shrinkage": Shrinkage(0.1)}
@@ -64,7 +72,7 @@ def test_units_and_origins_of_columns_do_not_matter(method, data):
 
 
 @pytest.mark.parametrize("unit", [1e-90, 1e-8, 1e8, 1e90])
-@each({k: m for k, m in EVERY.items() if "tau" not in k and "elastic" not in k and k != "lasso"})
+@each({k: m for k, m in EVERY.items() if "tau" not in k and k not in ("lasso", "elastic_net")})
 def test_units_of_y_do_not_matter(method, data, unit):
     X, y = data
     assert_allclose(method.fit(X, y * unit).coef / unit, method.fit(X, y).coef, atol=1e-7)
@@ -278,7 +286,7 @@ def test_an_elastic_net_with_hundreds_of_copied_columns_active(problem):
         problem.assert_optimal(fit.coef, penalty, 0.01)
 
 
-@each({name: method for name, method in ANY_SHAPE.items() if name != "elastic_net_cv"})
+@each({k: m for k, m in ANY_SHAPE.items() if k not in ("elastic_net_cv", "corrected_net")})
 def test_fifty_thousand_columns_need_no_square_matrix(method):
     X = np.random.default_rng(4).normal(size=(12, 50_000))
     tracemalloc.start()

@@ -5,6 +5,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy import stats
 
 from simstudy import BestSubset, ElasticNet, Lasso, PostLasso, Ridge, Ridgeless, Stepwise
 
@@ -181,11 +182,15 @@ def test_best_subset_is_the_best_of_all_subsets(problem):
         fit = BestSubset(size=size, intercept=problem.intercept).fit(X, y)
         assert np.count_nonzero(fit.coef) <= size
         close(np.sum((y - fit.predict(X)) ** 2), least[size], 1e-9, least[0])
-    most = p if p + problem.intercept < n else min(p, n // 2)
-    logs = n * np.log(np.maximum(least[: most + 1], 1e-13 * least[0] + 1e-300))
+    floored = np.maximum(least, 1e-13 * least[0] + 1e-300)
+    spare = n - problem.intercept - np.linalg.matrix_rank(problem.Z, rtol=1e-10)
     for criterion, price in [("aic", 2), ("bic", np.log(n))]:
         fit = BestSubset(criterion, intercept=problem.intercept).fit(X, y)
-        size = (logs + price * np.arange(most + 1)).argmin()
+        scores = n * np.log(floored) + price * np.arange(p + 1)
+        size = scores[: n // 2 + 1].argmin()
+        if spare >= 5 and (dropped := n - problem.intercept - spare - size) > 0:
+            F = (least[size] - floored[p]) / dropped / (floored[p] / spare)
+            size = scores.argmin() if stats.f.sf(F, dropped, spare) < 0.01 else size
         assert np.count_nonzero(fit.coef) == size
         close(np.sum((y - fit.predict(X)) ** 2), least[size], 1e-9, least[0])
 

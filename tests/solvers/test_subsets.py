@@ -3,7 +3,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from simstudy.solvers.subsets import best_subset, forward_stepwise, most_correlated
+from simstudy.solvers.subsets import Exhaustive, Forward, most_correlated
 
 
 @pytest.mark.parametrize("size", [2, 3, 18])
@@ -13,8 +13,8 @@ def test_among_twenty_columns_the_search_finds_what_greed_misses(size):
     Z[:, 19] = Z[:, 18] + 0.1 * Z[:, 19]  # a pair that helps only together
     y = 10 * (Z[:, 19] - Z[:, 18]) + 0.3 * rng.normal(size=40)
     best = min(combinations(range(20), size), key=lambda c: np.linalg.lstsq(Z[:, c], y)[1].item())
-    assert tuple(best_subset(Z, y, 0.0, size, size)) == best
-    assert size == 18 or tuple(forward_stepwise(Z, y, 0.0, size, size)) != best
+    assert tuple(Exhaustive(Z, y).of_size(size)) == best
+    assert size == 18 or tuple(sorted(Forward(Z, y, size).order)) != best
 
 
 def test_the_most_correlated_columns_include_no_copy_and_no_zero():

@@ -1,0 +1,3 @@
+# The adaptive Lasso, tuned by K-fold cross-validation.
+_target_: simstudy.AdaptiveLasso
+penalty: cv
