@@ -1,8 +1,6 @@
 """Double machine learning: partialling out with out-of-fold residuals (Hansen, 29.22)."""
 
 import inspect
-import math
-from collections import Counter
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any
@@ -18,7 +16,7 @@ from simstudy.estimators.base import Method
 from simstudy.estimators.custom import Custom
 from simstudy.estimators.effect import EffectEstimator, check_variation, treatment_of
 from simstudy.estimators.first_stage import TwoStage
-from simstudy.estimators.folds import Folds, check_folds, held_out_rows
+from simstudy.estimators.folds import Folds, check_folds, fewest_training_rows, held_out_rows
 from simstudy.estimators.lasso import PostLasso
 
 
@@ -80,9 +78,7 @@ class DML(TwoStage):
 
     def training_rows(self, n: int) -> int:
         check_folds(self.folds, n)
-        if isinstance(self.folds, int):
-            return n - math.ceil(n / self.folds)
-        return n - max(Counter(self.folds).values())
+        return fewest_training_rows(self.folds, n)
 
     def estimate(self, sample: Sample) -> Outputs:
         residuals = np.vstack([sample.y, treatment_of(sample)])  # in the order of `equations`

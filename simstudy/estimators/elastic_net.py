@@ -1,7 +1,7 @@
 """The elastic net."""
 
 from dataclasses import KW_ONLY, dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, Literal, cast
 
 import numpy as np
@@ -118,7 +118,7 @@ class ElasticNet(Penalised):
     def _ridge_option(self) -> float | tuple[float, ...] | str:
         return self.ridge_weight if self.ridge_penalty is None else self.ridge_penalty
 
-    @cached_property
+    @property
     def _ridge_values(self) -> tuple[float, ...]:
         option = self._ridge_option
         if isinstance(option, str):

@@ -1,5 +1,7 @@
 """The folds of cross-validation. Every method on one replication gets the same ones."""
 
+import math
+from collections import Counter
 from typing import Annotated
 
 from pydantic import Field
@@ -35,6 +37,11 @@ def check_folds(folds: Folds, n: int) -> None:
         raise OptionError("folds", f"has {len(folds)} labels, but n = {n}.")
     if len(set(folds)) < 2:
         raise OptionError("folds", "has a single label, but two or more are needed.")
+
+
+def fewest_training_rows(folds: Folds, n: int) -> int:
+    """Return the rows that are left by the largest fold, if there are no clusters."""
+    return n - (math.ceil(n / folds) if isinstance(folds, int) else max(Counter(folds).values()))
 
 
 def _labels(sample: Sample, folds: Folds) -> Indices:

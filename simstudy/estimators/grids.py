@@ -49,7 +49,7 @@ def refined(score: Score, grid: Vector) -> Curve:
         if best in (0, len(penalties) - 1):
             break
         three = penalties[best - 1 : best + 2]
-        high, middle, low = map(math.log, three)
+        high, middle, low = np.log(three).tolist()
         if shares is None:  # the vertex of the parabola through the best three
             before, after = near[three[0]] - near[three[1]], near[three[2]] - near[three[1]]
             up, down = high - middle, middle - low

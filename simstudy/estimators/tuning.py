@@ -120,7 +120,7 @@ class Penalised(Tunable, Estimator):
     def offers(self) -> type[Candidates]:
         return LassoCandidates
 
-    @cached_property
+    @property
     def penalties(self) -> Grid:
         """The penalties that a rule chooses from, largest first, or None for the default grid."""
         if isinstance(self.penalty, float):  # the rule then chooses another setting

@@ -1,6 +1,5 @@
 """Ridge regression of one response, as a function of the penalty."""
 
-import math
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -29,7 +28,7 @@ class RidgePath:
     def default_grid(self) -> Vector:
         """Dense where the spectrum makes the fit change, then out to where it no longer does."""
         squares = self.spectrum.d**2 if len(self.spectrum.d) else np.ones(1)
-        high, low = math.log10(squares.max()) + 2, math.log10(squares.min()) - 2
+        high, low = np.log10(squares.max()) + 2, np.log10(squares.min()) - 2
         count = max(80, int(6 * (high - low)))
         body = high + np.arange(count) * ((low - high) / (count - 1))
         grid: Vector = 10 ** np.concatenate([high + _TAIL[7::-1], body, low - _TAIL])

@@ -229,7 +229,7 @@ def test_a_fit_that_is_all_by_rule_scales_with_y(kind, rule, unit, data):
     assert_allclose(slopes(unit * y) / unit, slopes(y), atol=1e-6)
 
 
-def risk(method, dgp, draws=12):
+def risk(method, dgp, draws=60):
     truth = dgp.truth(0)
     fits = (method.fit_block(dgp.draw(truth, 0, r).data) for r in range(draws))
     return np.mean([truth.weight.form(fit.coef[0] - truth.coef) for fit in fits])
