@@ -192,7 +192,8 @@ def _named_data(text: str) -> str:
 @cache
 def _is_installed(file: str) -> bool:
     homes = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
-    path = Path(file).resolve()
+    if (path := Path(file).resolve()).is_relative_to(PACKAGE.resolve() / "experiments"):
+        return False  # a shipped study's module is not on the workers' path
     return any(path.is_relative_to(Path(home).resolve()) for home in [str(PACKAGE), *homes])
 
 
