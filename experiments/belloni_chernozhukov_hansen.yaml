@@ -4,7 +4,7 @@ defaults:
   - override dgp/beta: given_beta
   - override estimator: [lasso_plugin, post_lasso_plugin, lasso_cv, post_lasso_cv, oracle_ols]
   - _self_
-aim: With p = 500 and n = 100, how near to the oracle do the Lasso and its refit come?
+aim: In their design for prediction, which has p = 500 and no treatment, how near to the oracle do the Lasso and its refit come?
 replications: 1000
 baseline: oracle_ols
 dgp:

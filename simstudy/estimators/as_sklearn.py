@@ -35,6 +35,8 @@ def as_sklearn(estimator: Estimator, *, seed: int = 0) -> "SklearnRegressor":
         )
     if estimator.is_oracle:
         raise InputError(f"{type(estimator).__name__} needs the truth, so it runs in studies only.")
+    if estimator.uses_validation:
+        raise InputError('scikit-learn passes no validation rows: choose a rule such as "cv".')
     if find_spec("sklearn") is None:
         raise ModuleNotFoundError("as_sklearn needs scikit-learn: pip install scikit-learn")
     from simstudy.estimators.sklearn_regressor import SklearnRegressor

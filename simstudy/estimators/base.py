@@ -134,7 +134,7 @@ def as_sample(
         raise InputError(f"seed is {seed!r}, but it should be a whole number, 0 or more.")
     rows = as_matrix(X, "X")
     n, p = rows.shape
-    response = _response(X, y, "y", n)
+    response = as_response(X, y, "y", n)
     codes = None if clusters is None else as_codes(clusters, "clusters", n)
     if codes is not None and not codes.any():
         raise InputError("clusters has a single label, but two or more are needed.")
@@ -146,7 +146,9 @@ def as_sample(
         raise InputError("validation should be a pair of further rows: (X, y).")
     new_X, new_y = validation
     new_rows = matching_rows(new_X, column_names(X), p, "validation's X")
-    further = Sample(Regressors(new_rows), _response(new_X, new_y, "validation's y", len(new_rows)))
+    further = Sample(
+        Regressors(new_rows), as_response(new_X, new_y, "validation's y", len(new_rows))
+    )
     return Sample(Regressors(rows, codes), response, seed=seed, draw_validation=lambda _: further)
 
 
@@ -164,11 +166,12 @@ def as_fit(fits: Fits, X: Any) -> Fit:
     )
 
 
-def _response(X: Any, y: Any, name: str, n: int) -> Matrix:
+def as_response(X: Any, y: Any, name: str, n: int) -> Matrix:
+    """Return a checked column that goes with the n rows of X, as a block of one."""
     response = as_vector(y, name, n)
     if hasattr(X, "iloc") and hasattr(y, "iloc") and _reordered(X.index, y.index):
         raise InputError(
-            f"X and {name} hold the same rows in different orders: use y.loc[X.index]."
+            f"X and {name} hold the same rows in different orders: reorder {name} by .loc[X.index]."
         )
     return response[None]
 

@@ -64,17 +64,10 @@ class DML(TwoStage):
             )
 
     @cached_property
-    def _learner(self) -> Method:
+    def predictor(self) -> Method:
         if self.learner is None:
             return PostLasso(self.lasso)
         return self.learner if isinstance(self.learner, Method) else Custom(self.learner)
-
-    @property
-    def is_oracle(self) -> bool:
-        return self._learner.is_oracle
-
-    def first_stage(self, p: int) -> Method:
-        return self._learner
 
     def training_rows(self, n: int) -> int:
         check_folds(self.folds, n)

@@ -6,16 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from simstudy.core.arrays import Indices, Matrix, Vector, as_vector, read_only, squared_norms
+from simstudy.core.arrays import Indices, Matrix, Vector, column_names, read_only, squared_norms
 from simstudy.core.draws import Regressors, Sample
 from simstudy.core.errors import FitError, InputError
+from simstudy.core.fits import matching_rows
 from simstudy.core.outputs import Estimate, Outputs
 from simstudy.core.treatment_truth import EFFECT
 from simstudy.core.truth import Truth
-from simstudy.estimators.base import Method
+from simstudy.estimators.base import Method, as_response, as_sample
 from simstudy.estimators.equations import Equation
 from simstudy.estimators.error_kinds import Errors
-from simstudy.estimators.least_squares import Ridgeless, least_squares
+from simstudy.estimators.least_squares import least_squares
 from simstudy.estimators.scaling import scaled
 
 COLLINEAR = 1e-13  # a share of d's variance that counts as no residual at all
@@ -38,6 +39,11 @@ class EffectEstimator(Method):
     def obstacle(self, n: int, p: int) -> str | None:
         """Return the reason why this cannot be fitted to n rows and p controls, if there is one."""
         return "it needs three rows or more" if n < 3 else None
+
+    @property
+    def uses_validation(self) -> bool:
+        """Whether it is tuned on validation rows."""
+        return False
 
     def skip_reason(self, truth: Truth) -> str | None:
         if truth.treatment_shape is None:
@@ -72,23 +78,20 @@ class EffectEstimator(Method):
             >>> round(effect.value, 2)
             2.0
         """
-        sample, name = _checked(X, y, d, clusters, seed), type(self).__name__
+        sample, name = as_sample(X, y, clusters, seed), type(self).__name__
+        sample = replace(sample, d=as_response(X, d, "d", len(sample.X))[0])
         if self.is_oracle:
             raise InputError(f"{name} needs the truth here, so it runs in studies only.")
         if reason := self.obstacle(*sample.X.shape):
             raise InputError(f"{name} does not apply here: {reason}.")
         if problem := _treatment_problem(sample, whole_span=True):
             raise InputError(problem)
-        asked = []
-
-        def further(replication: int) -> Sample:
-            asked.append(replication)
-            return _validation_sample(validation, sample)
-
-        outputs = self.estimate(replace(sample, draw_validation=further))
-        if validation is not None and not asked:
-            raise InputError('validation has no effect unless the penalty rule is "validation".')
-        return outputs.estimates[EFFECT]
+        if self.uses_validation:
+            further = _validation_sample(validation, column_names(X), sample.X.shape[1])
+            sample = replace(sample, draw_validation=lambda _: further)
+        elif validation is not None:
+            raise InputError('validation has no effect unless the rule is "validation".')
+        return self.estimate(sample).estimates[EFFECT]
 
     def controlling_for(self, sample: Sample, controls: Indices) -> Outputs:
         """Return OLS of y on d and these controls."""
@@ -164,23 +167,10 @@ def _treatment_problem(sample: Sample, whole_span: bool = False) -> str | None:
     return None
 
 
-def _checked(X: Any, y: Any, d: Any, clusters: Any, seed: int) -> Sample:
-    sample = Ridgeless().sample(X, y, clusters, seed)
-    treatment = as_vector(d, "d", len(sample.X))
-    indexed = [data.index for data in (X, y) if hasattr(data, "iloc") and hasattr(d, "iloc")]
-    if any(not index.equals(d.index) and set(index) == set(d.index) for index in indexed):
-        raise InputError("d holds the rows of X and y in another order: use d.loc[y.index].")
-    return replace(sample, d=treatment)
-
-
-def _validation_sample(validation: Any, sample: Sample) -> Sample:
+def _validation_sample(validation: Any, names: tuple[str, ...] | None, p: int) -> Sample:
     if not isinstance(validation, tuple | list) or len(validation) != 3:
-        raise InputError("This rule needs further data: pass validation=(X, y, d) to fit.")
+        raise InputError("This rule needs further rows: pass validation=(X, y, d) to fit.")
     X, y, d = validation
-    try:
-        further = _checked(X, y, d, None, sample.seed)
-    except InputError as error:
-        raise InputError(f"In validation, {error}") from None
-    if (p := further.X.shape[1]) != sample.X.shape[1]:
-        raise InputError(f"validation has {p} controls, but X has {sample.X.shape[1]}.")
-    return further
+    rows = matching_rows(X, names, p, "validation's X")
+    Y = as_response(X, y, "validation's y", len(rows))
+    return Sample(Regressors(rows), Y, as_response(X, d, "validation's d", len(rows))[0])

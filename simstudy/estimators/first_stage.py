@@ -36,9 +36,14 @@ class TwoStage(EffectEstimator):
             return self.penalty
         return Lasso(self.penalty)
 
-    def first_stage(self, p: int) -> Method:
-        """Return the method that fits the equations, when there are p controls."""
+    @property
+    def predictor(self) -> Method:
+        """The method that the user chose for the first stage."""
         return self.lasso
+
+    def first_stage(self, p: int) -> Method:
+        """Return that method as it fits the equations, when there are p controls."""
+        return self.predictor
 
     def training_rows(self, n: int) -> int:
         """Return how many of n rows the first stage sees."""
@@ -69,7 +74,11 @@ class TwoStage(EffectEstimator):
 
     @property
     def is_oracle(self) -> bool:
-        return self.lasso.is_oracle
+        return self.predictor.is_oracle
+
+    @property
+    def uses_validation(self) -> bool:
+        return getattr(self.predictor, "uses_validation", False)
 
     def with_truth(self, truth: Truth) -> Self:
         if not self.is_oracle:

@@ -16,8 +16,8 @@ from simstudy.core.fits import Fits, Path
 from simstudy.core.options import NonNegative
 from simstudy.core.truth import Truth
 from simstudy.estimators.base import Estimator
+from simstudy.estimators.error_kinds import Errors
 from simstudy.estimators.least_squares import least_squares
-from simstudy.estimators.linear import Errors
 from simstudy.estimators.paths import LassoCandidates, included, lasso_candidates, sparse_path
 from simstudy.estimators.scaling import scaled
 from simstudy.estimators.tuning import IN_ORDER, Constrained, Penalty

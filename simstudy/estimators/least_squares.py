@@ -13,7 +13,8 @@ from simstudy.core.options import Whole
 from simstudy.core.truth import ExactError, RegressionTruth, Tail, Truth
 from simstudy.core.weights import Identity, Weight
 from simstudy.estimators.base import Estimator, Oracle
-from simstudy.estimators.linear import Errors, Sandwich, conditional_error
+from simstudy.estimators.error_kinds import Errors
+from simstudy.estimators.linear import Sandwich, conditional_error
 from simstudy.estimators.scaling import Columns, Scaled, scaled, scaled_columns
 from simstudy.solvers.smoother import ridge_smoother
 from simstudy.theory import random_design

@@ -9,7 +9,7 @@ import numpy as np
 from simstudy.core.arrays import Indices, Matrix, Vector, squared_norms
 from simstudy.core.draws import Regressors
 from simstudy.core.truth import NoiseCovariance, cluster_sums
-from simstudy.estimators.error_kinds import Errors as Errors
+from simstudy.estimators.error_kinds import Errors
 from simstudy.estimators.scaling import Columns, Scaled
 from simstudy.solvers.folds import rows_by_label
 from simstudy.solvers.smoother import ROUND_OFF, Smoother

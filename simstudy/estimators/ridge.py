@@ -14,7 +14,8 @@ from simstudy.core.fits import Fits, Path
 from simstudy.core.options import Labels, NonNegative, NonNegatives
 from simstudy.core.truth import ExactError, NoiseCovariance, RegressionTruth, Truth
 from simstudy.core.weights import Weight
-from simstudy.estimators.linear import Errors, Sandwich, conditional_error
+from simstudy.estimators.error_kinds import Errors
+from simstudy.estimators.linear import Sandwich, conditional_error
 from simstudy.estimators.paths import RidgeCandidates, ridge_candidates
 from simstudy.estimators.scaling import scaled_columns
 from simstudy.estimators.tuning import IN_ORDER, Constrained

@@ -13,8 +13,8 @@ from simstudy.core.fits import Curve, Fits
 from simstudy.core.options import Whole
 from simstudy.estimators.base import Estimator
 from simstudy.estimators.candidates import Criterion, LinearCandidates
+from simstudy.estimators.error_kinds import Errors
 from simstudy.estimators.least_squares import least_squares
-from simstudy.estimators.linear import Errors
 from simstudy.estimators.scaling import Scaled, scaled
 from simstudy.estimators.tuning import Tunable
 from simstudy.solvers.refits import refits

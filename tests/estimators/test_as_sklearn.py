@@ -26,6 +26,7 @@ import simstudy as ss
         ss.PostLasso("plugin"),
         ss.ElasticNet(1, 0.5),
         ss.Stepwise(),
+        ss.RelaxedLasso(),
     ],
     ids=lambda estimator: type(estimator).__name__,
 )
@@ -67,6 +68,7 @@ def test_it_gives_the_estimators_own_fit_and_survives_pickling(data):
         (lambda: ss.as_sklearn(ss.Lasso), "takes an estimator of a regression"),
         (lambda: ss.as_sklearn(ss.DML()), "takes an estimator of a regression"),
         (lambda: ss.as_sklearn(ss.OracleOLS()), "needs the truth"),
+        (lambda: ss.as_sklearn(ss.Lasso("validation")), "no validation rows"),
         (lambda: ss.as_sklearn(ss.Lasso()).set_params(penalt=1), "Did you mean 'penalty'"),
         (lambda: ss.as_sklearn(ss.Lasso()).set_params(penalty=-1), "penalty is -1"),
     ],

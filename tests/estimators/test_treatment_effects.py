@@ -112,6 +112,40 @@ def test_each_is_the_regression_that_defines_it(Xyd, penalty, errors, clusters, 
         assert pair(ours) == pytest.approx((ols.params[1], ols.bse[1]), rel=1e-9)
 
 
+@pytest.mark.parametrize("rule", [*ss.Lasso().accepted_rules])
+def test_every_rule_tunes_each_equation_on_its_own_data(rule):
+    truth, sample = DGP.truth(1), draw()
+    X, y, d, new = sample.X, sample.y, sample.d, sample.validation
+
+    def selected(columns, response, truth, further, **options):
+        lasso = ss.Lasso(rule, **options).with_truth(truth)
+        further = further if lasso.uses_validation else None
+        return lasso.fit(columns, response, seed=1, validation=further).coef != 0
+
+    for_y = selected(X, y, truth.outcome, (new.X, new.y))
+    for_d = selected(X, d, truth.treatment, (new.X, new.d))
+    further = np.c_[new.d, new.X], new.y
+    single = selected(np.c_[d, X], y, truth.structural, further, weights=[0] + [1] * 30)[1:]
+    for kind, controls in (ss.DoubleSelection, for_y | for_d), (ss.SingleSelection, single):
+        assert kind(rule).skip_reason(truth) is None
+        outputs = kind(rule).with_truth(truth).fit_block(sample)
+        expected = ss.LongRegression().fit(X[:, controls], y, d)
+        assert pair(outputs.estimates["effect"]) == pytest.approx(pair(expected))
+        assert outputs.numbers == {"controls": controls.sum()}
+    for method in ss.PartiallingOut(rule), ss.DML(rule, folds=3):
+        effect = method.with_truth(truth).fit_block(sample).estimates["effect"]
+        assert abs(effect.value - 0.5) < 4 * effect.se < 0.5
+
+
+@each([ss.DoubleSelection("validation"), ss.DML("validation")])
+def test_validation_rows_of_a_user_are_matched_by_name(method):
+    sample = draw()
+    X, new = pd.DataFrame(sample.X).add_prefix("x"), sample.validation
+    further = pd.DataFrame(new.X).add_prefix("x").iloc[:, ::-1], new.y, new.d
+    own = method.fit(X, sample.y, sample.d, seed=1, validation=further)
+    assert pair(own) == pytest.approx(pair(method.fit_block(sample).estimates["effect"]))
+
+
 def test_dml_holds_out_whole_clusters_and_sums_their_scores(Xyd):
     X, y, d = Xyd
     seen = []
@@ -227,7 +261,9 @@ def test_the_long_regression_has_the_tails_of_a_t_variable():
         (lambda X, y, d: ss.DML(learner=ss.Ridge), "learner is a class"),
         (lambda X, y, d: ss.DML(folds=[1, 2]).fit(X, y, d), "folds has 2 labels"),
         (lambda X, y, d: ss.DML().fit(X, y, d[1:]), "d has 119 values"),
-        (lambda X, y, d: ss.DML().fit(X, pd.Series(y), pd.Series(d)[::-1]), "another order"),
+        (lambda X, y, d: ss.DML().fit(pd.DataFrame(X), y, pd.Series(d)[::-1]), "X and d hold"),
+        (lambda X, y, d: ss.DML("validation").fit(X, y, d), r"validation=\(X, y, d\)"),
+        (lambda X, y, d: ss.DoubleSelection("oracle").fit(X, y, d), "needs the truth"),
         (lambda X, y, d: ss.DML().fit(X, y, d, validation=(X, y, d)), "validation has no effect"),
         (lambda X, y, d: ss.OracleControls().fit(X, y, d), "needs the truth"),
         (lambda X, y, d: ss.LongRegression(columns=[30]).fit(X, y, d), "counts from 0"),
