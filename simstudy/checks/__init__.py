@@ -9,6 +9,9 @@ class Theorem(NamedTuple):
 
 
 THEOREMS = {
+    "28.10": Theorem(
+        "pretest_risk", "The pretest estimator has wmse K + (2λ−K)·F(c; K+2, λ) − λ·F(c; K+4, λ)."
+    ),
     "28.11": Theorem(
         "fixed_shrinkage",
         "Shrinking by a fixed weight w lowers the risk exactly when 0 < w < 2K/(K+λ).",
@@ -23,11 +26,18 @@ THEOREMS = {
         "ridge_dominance",
         "Ridge beats OLS if λ < 2·min σ²(x)/β'β: in total, and for every a'β if homoskedastic.",
     ),
+    "ols": Theorem(
+        "ols_formulas", "On normal regressors OLS has risk σ²p/(n−p−2), and its intervals cover."
+    ),
     "ridge": Theorem(
         "ridge_formulas", "Ridge's bias, variance, constraint and Mallows criterion are exact."
     ),
     "lasso": Theorem(
         "lasso_solution", "The Lasso and the elastic net solve the problems that define them."
+    ),
+    "tuning": Theorem(
+        "tuning_rules",
+        "Cross-validation and the plug-in rule choose the penalties that they define.",
     ),
     "29.3": Theorem("lasso_rate", "With a sparse truth, the Lasso's risk is of order s·log p/n."),
     "norms": Theorem(

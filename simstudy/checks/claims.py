@@ -8,7 +8,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simstudy.checks.simulation import Quantity, Reading
+from simstudy.checks.simulation import Observation, Quantity
 
 ROUNDING = 1e-8  # the relative tolerance of a claim that involves no simulation
 # The promise is 1e-3. The rest is kept back because means of skewed losses are not quite normal.
@@ -33,18 +33,23 @@ class Claim:
     low: float
     high: float
 
-    def room(self, reading: Reading) -> float:
-        """How far inside the range the reading is; negative outside it."""
-        return min(reading.value - self.low, self.high - reading.value)
+    @property
+    def is_random(self) -> bool:
+        """Whether the quantity has a sampling error."""
+        return isinstance(self.quantity, Quantity) and not self.quantity.draws
 
-    def verdict(self, reading: Reading, z: float, fewest: int) -> Verdict:
+    def room(self, observed: Observation) -> float:
+        """How far inside the range the observation is; negative outside it."""
+        return min(observed.value - self.low, self.high - observed.value)
+
+    def verdict(self, observed: Observation, z: float, fewest: int) -> Verdict:
         """Judge the interval of z errors on each side, given `fewest` replications or more."""
-        if math.isnan(reading.value):
+        if math.isnan(observed.value):
             return Verdict.FAIL
-        room = self.room(reading)
-        if reading.replications is None:
+        room = self.room(observed)
+        if observed.replications is None:
             return Verdict.PASS if room > 0 else Verdict.FAIL
-        if reading.replications >= fewest and abs(room) > z * reading.mcse:
+        if observed.replications >= fewest and abs(room) > z * observed.mcse:
             return Verdict.PASS if room > 0 else Verdict.FAIL
         return Verdict.INCONCLUSIVE
 
@@ -54,7 +59,7 @@ class Claim:
             return f"{'<' if self.high == self.expected else '≤'} {self.expected:.4g}"
         if self.high == math.inf:
             return f"> {self.low:.4g}"
-        if not isinstance(self.quantity, Quantity):
+        if not self.is_random:
             return f"{self.expected:z.4g}"
         if math.isclose(self.high - self.expected, self.expected - self.low, rel_tol=1e-3):
             return f"{self.expected:z.4g} ± {self.high - self.expected:.2g}"
@@ -64,6 +69,11 @@ class Claim:
 def equal(statement: str, quantity: float | Quantity, expected: float, margin: float) -> Claim:
     margin = margin or ROUNDING  # a share of an exact zero leaves no room for rounding
     return Claim(statement, quantity, expected, expected - margin, expected + margin)
+
+
+def exactly(statement: str, quantity: Quantity, expected: float, scale: float = 0.0) -> Claim:
+    """Equality to rounding, which is relative to `scale` if the value can be zero."""
+    return equal(statement, quantity, expected, ROUNDING * abs(scale or expected))
 
 
 def below(statement: str, quantity: float | Quantity, limit: float = 0.0) -> Claim:

@@ -9,22 +9,22 @@ from tempfile import TemporaryDirectory
 
 from simstudy.checks.cases import Case
 from simstudy.checks.claims import Claim, Verdict, critical_value
-from simstudy.checks.simulation import Quantity, Reading, measure
+from simstudy.checks.simulation import Observation, Quantity, measure
 
 
 @dataclass(frozen=True, eq=False)
 class Finding:
     case: Case
     claim: Claim
-    reading: Reading
+    observed: Observation
     verdict: Verdict
 
     @property
     def concern(self) -> tuple[int, float]:
-        """It grows with the verdict, and then as the reading nears the edge of its range."""
+        """It grows with the verdict, and then as the observation nears the edge of its range."""
         width = self.claim.high - self.claim.low
-        unit = width if width < math.inf else self.reading.mcse or 1.0
-        return list(Verdict).index(self.verdict), -self.claim.room(self.reading) / unit
+        unit = width if width < math.inf else self.observed.mcse or 1.0
+        return list(Verdict).index(self.verdict), -self.claim.room(self.observed) / unit
 
 
 def judge(cases: Sequence[Case], jobs: int | None = None, progress: bool = False) -> list[Finding]:
@@ -32,26 +32,26 @@ def judge(cases: Sequence[Case], jobs: int | None = None, progress: bool = False
     claims = {claim: case for case in cases for claim in case.claims}
     pending = {c: c.quantity for c in claims if isinstance(c.quantity, Quantity)}
     # Every look at every claim is paid for, so stopping at the first decisive one is sound.
-    z = critical_value(sum(len(claims[claim].check.stages) for claim in pending))
+    z = critical_value(sum(len(claims[claim].check.stages) for claim in claims if claim.is_random))
     findings: dict[Claim, Finding] = {}
 
-    def record(claim: Claim, reading: Reading) -> None:
+    def record(claim: Claim, observed: Observation) -> None:
         case = claims[claim]
         findings[claim] = Finding(
-            case, claim, reading, claim.verdict(reading, z, case.check.fewest)
+            case, claim, observed, claim.verdict(observed, z, case.check.fewest)
         )
 
     for claim in claims:
         if not isinstance(claim.quantity, Quantity):
-            record(claim, Reading(claim.quantity))
+            record(claim, Observation(claim.quantity))
     with TemporaryDirectory(prefix="simstudy-verify-") as store:
         for stage in count():
             if not pending:
                 break
-            wanted = [(quantity, claims[c].check.stages[stage]) for c, quantity in pending.items()]
-            readings = measure(wanted, Path(store), jobs, progress)
-            for claim, reading in zip(pending, readings, strict=True):
-                record(claim, reading)
+            wanted = [(q, q.draws or claims[c].check.stages[stage]) for c, q in pending.items()]
+            observations = measure(wanted, Path(store), jobs, progress)
+            for claim, observed in zip(pending, observations, strict=True):
+                record(claim, observed)
             failed = {f.case.name for f in findings.values() if f.verdict is Verdict.FAIL}
             pending = {
                 claim: quantity

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from simstudy.checks.claims import Claim, above, agree, below
+from simstudy.checks.claims import Claim, above, below
 from simstudy.checks.means import MeansCheck
 from simstudy.checks.simulation import Quantity, Simulation
 from simstudy.core.arrays import Vector
@@ -45,7 +45,7 @@ class FixedShrinkage(MeansCheck):
         yield self.near("bias is −wθ", draws.mean(f"bias[{K}]", rule), bias, root_mse)
         yield self.near("variance is (1−w)²V", draws.mean(f"variance[{K}]", rule), variance)
         yield self.near("wmse is K(1−w)² + w²λ", draws.risk(rule), risk)
-        yield agree("a study's exact column agrees", self.reported_risk(rule, self.dgp), risk)
+        yield from self.decomposition(rule, w**2 * noncentrality, K * (1 - w) ** 2)
         excess = draws.mean("wald_excess", rule)
         yield self.near("Q − K is unbiased for λ", excess, noncentrality, K + noncentrality)
 

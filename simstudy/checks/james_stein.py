@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from simstudy.checks.claims import Claim, above, agree, below
+from simstudy.checks.claims import Claim, above, below
 from simstudy.checks.importance import near_origin
 from simstudy.checks.means import SteinCheck
 from simstudy.checks.simulation import Quantity, Simulation
@@ -35,17 +35,14 @@ class JamesStein(SteinCheck):
 
         risk = self.stein_risk(best)
         yield self.near("wmse is K − (K−2)²·E[1/Q]", draws.risk(james_stein), risk)
-        reported = self.reported_risk(james_stein, self.dgp)
-        yield agree("a study's exact column agrees", reported, risk)
+        yield self.exact_risk("a study's exact column agrees", james_stein, self.dgp, risk)
 
         estimated = replace(self.dgp, scale_df=self.scale_df)
         risk = self.stein_risk(best, self.scale_df)
         yield self.near(
             "wmse with V's scale estimated", self._draws(estimated).risk(james_stein), risk
         )
-        yield agree(
-            "the exact column agrees there", self.reported_risk(james_stein, estimated), risk
-        )
+        yield self.exact_risk("the exact column agrees there", james_stein, estimated, risk)
 
     def _draws(self, dgp: NormalMeans) -> Simulation:
         return Simulation(dgp, self.seed) if self.K > HEAVY_TAILED else near_origin(dgp, self.seed)

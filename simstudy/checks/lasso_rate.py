@@ -27,7 +27,7 @@ FACTOR = 2  # how far the risk may lie from that of s coefficients each off by t
 
 
 @dataclass(frozen=True)
-class Event(Metric):
+class NoiseBelowPenalty(Metric):
     """Whether ‖X'e‖∞ ≤ λ/4."""
 
     penalty: float
@@ -41,7 +41,7 @@ class Event(Metric):
 
 
 @dataclass(frozen=True)
-class SidesOnEvent(Event):
+class BasicInequalityRatio(NoiseBelowPenalty):
     """‖Xd‖² + (λ/2)‖d off S‖₁ over (3λ/2)‖d on S‖₁ where the event occurs, and zero elsewhere."""
 
     def score(self, draws: Block, fits: Fits) -> Vector:
@@ -86,8 +86,8 @@ class LassoRate(SimulatedCheck):
         penalty = self.C * self.sigma * math.sqrt(n * math.log(p))
         dgp = Regression(n, p, self.sigma, beta=Sparse(s, SIGNAL * penalty / (2 * n)))
         metrics = (
-            ("event", Event(penalty)),
-            ("sides", SidesOnEvent(penalty)),
+            ("event", NoiseBelowPenalty(penalty)),
+            ("sides", BasicInequalityRatio(penalty)),
             ("over_rate", RiskOverRate(self.sigma**2 * s * math.log(p) / n)),
         )
         draws, lasso = (

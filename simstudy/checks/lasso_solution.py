@@ -75,7 +75,11 @@ class LassoSolution(RegressionCheck):
         slope = 2 * ((y - X @ coef) @ X - penalty * alpha * coef) / (penalty * (1 - alpha))
         yield agree("the elastic net is optimal", slope, _subgradient(coef, slope))
         lasso, ridge = Lasso(penalty, **AS_GIVEN).fit(X, y).coef, ridge_operator(X, penalty) @ y
-        yield agree("at ridge weight 0 it is the Lasso", [net(0), net(NEAR_END)], lasso)
+        # A ridge weight α moves the fit by a share αλ/d², d being the active columns' least
+        # singular value. That must stay below rounding, however collinear they are.
+        least = np.linalg.svd(X[:, lasso != 0], compute_uv=False).min(initial=np.inf)
+        near_zero = NEAR_END * min(1.0, float(least**2 / penalty))
+        yield agree("at ridge weight 0 it is the Lasso", [net(0), net(near_zero)], lasso)
         yield agree("at ridge weight 1 it is ridge", [net(1), net(1 - NEAR_END)], ridge)
 
     def _orthogonal(self, X: Matrix, y: Vector) -> Iterator[Claim]:

@@ -1,6 +1,7 @@
 """What the checks on normal means share: their settings, and the Stein rule's closed forms."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -8,6 +9,8 @@ from pydantic import Field
 from scipy.special import hyp1f1
 
 from simstudy.checks.check import FormulaCheck, Rho, Scale, assume
+from simstudy.checks.claims import Claim, exactly
+from simstudy.checks.simulation import Simulation
 from simstudy.core.options import Count, NonNegative
 from simstudy.dgp.noise import Normal, Skewed, StudentT
 from simstudy.dgp.normal_means import NormalMeans
@@ -30,11 +33,21 @@ class MeansCheck(FormulaCheck):
             self.K, self.noncentrality, rho=self.rho, spread=self.spread, noise=NOISES[self.noise]
         )
 
-    def reported_risk(self, estimator: Estimator, dgp: NormalMeans) -> float:
-        """The wmse that a study gives in its `exact` column."""
-        truth = dgp.truth(self.seed)
-        exact = estimator.exact(truth, truth.weight)
-        return truth.weight.form(exact.bias) + exact.weighted_variance if exact else math.nan
+    def exact_risk(self, statement: str, rule: Estimator, dgp: NormalMeans, risk: float) -> Claim:
+        """Claim that a study gives this wmse in its `exact` column."""
+        return exactly(statement, Simulation(dgp, self.seed).exact("wmse", rule), risk, self.K)
+
+    def decomposition(self, rule: Estimator, bias2: float, variance: float) -> Iterator[Claim]:
+        """Claim that a study reports these parts of the wmse, both simulated and exact."""
+        draws, risk = Simulation(self.dgp, self.seed), bias2 + variance
+        scale = max(risk, self.K)  # the risk can be all but zero
+        for metric, expected in ("bias2", bias2), ("variance", variance):
+            yield self.near(
+                f"its part {metric} is as derived", draws.mean(metric, rule), expected, scale
+            )
+        for metric, expected in ("wmse", risk), ("bias2", bias2), ("variance", variance):
+            statement = f"a study's exact column agrees on {metric}"
+            yield exactly(statement, draws.exact(metric, rule), expected, scale)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import gammaln, hyp0f1, roots_legendre
 
 from simstudy.checks.check import assume
-from simstudy.checks.claims import Claim, agree, below
+from simstudy.checks.claims import Claim, below
 from simstudy.checks.importance import near_origin
 from simstudy.checks.means import SteinCheck
 from simstudy.estimators.stein import SteinRule
@@ -30,7 +30,7 @@ class PositivePart(SteinCheck):
         # The gain can be a vanishing part of the risk, so it has a claim of its own.
         yield self.near("by E[(2K − Q − c²/Q)·1{Q<c}]", excess, -gain, scale=5 * gain)
         yield self.near("its wmse is exact", draws.risk(rule), risk)
-        yield agree("a study's exact column agrees", self.reported_risk(rule, self.dgp), risk)
+        yield self.exact_risk("a study's exact column agrees", rule, self.dgp, risk)
 
     def gain(self) -> float:
         """E[(2K − Q − c²/Q)·1{Q < c}] at c = K − 2, as an integral over √Q, which has no pole."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from simstudy.checks.check import FormulaCheck, Fraction, Penalty, Size
-from simstudy.checks.claims import Claim, agree
+from simstudy.checks.claims import Claim, agree, exactly
 from simstudy.checks.regression import (
     AS_GIVEN,
     FixedDesign,
@@ -67,6 +67,13 @@ class RidgeFormulas(RegressionCheck, FormulaCheck):
         yield self.near(f"{name}: bias of β̂₁", draws.mean("bias[1]", ridge), bias[0], root_mse)
         yield self.near(f"{name}: variance of β̂₁", draws.mean("variance[1]", ridge), variance[0, 0])
         yield self.near(f"{name}: total mse", draws.risk(ridge), total)
+        for metric, expected, scale in (
+            ("bias[1]", bias[0], root_mse),
+            ("variance", variance.trace(), 0.0),
+            ("wmse", total, 0.0),
+        ):
+            statement = f"{name}: the exact column's {metric}"
+            yield exactly(statement, draws.exact(metric, ridge), expected, scale)
 
     def _mallows(self, design: FixedDesign) -> Claim:
         """The criterion is quadratic in y, so its mean over 2n well-placed y is its expectation."""

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from simstudy.dgp.base import DGP
 from simstudy.engine.study import Scenario, Study
@@ -15,10 +15,12 @@ if TYPE_CHECKING:
     from simstudy.store.results import StoredResults
 
 
-class Reading(NamedTuple):
+class Observation(NamedTuple):
+    """The value that was found for a quantity."""
+
     value: float  # NaN if any fit failed
     mcse: float = 0.0
-    replications: int | None = None  # None where nothing was simulated
+    replications: int | None = None  # None where there is no sampling error
     problem: str | None = None  # why a fit failed
 
 
@@ -43,20 +45,31 @@ class Simulation:
 
     def largest(self, metric: str, estimator: Estimator) -> "Quantity":
         """The maximum over the draws, for a claim about every one of them."""
-        return Quantity(self, metric, (estimator,), largest=True)
+        return Quantity(self, metric, (estimator,), "largest")
+
+    def exact(self, metric: str, estimator: Estimator) -> "Quantity":
+        """The summary's `exact` column."""
+        return Quantity(self, metric, (estimator,), "exact", draws=2)
+
+    def on_first(self, draws: int, metric: str, estimator: Estimator) -> "Quantity":
+        """The summary's value on the first few draws, which a check can work out for itself."""
+        return Quantity(self, metric, (estimator,), draws=draws)
 
 
 @dataclass(frozen=True)
 class Quantity:
+    """A number that a study reports."""
+
     simulation: Simulation
     metric: str
     estimators: tuple[Estimator, ...]  # one, or the two of a difference
-    largest: bool = False
+    statistic: Literal["value", "largest", "exact"] = "value"
+    draws: int | None = None  # if set, it is about these draws alone, and has no sampling error
 
 
 def measure(
     wanted: list[tuple[Quantity, int]], store: Path, jobs: int | None, progress: bool
-) -> list[Reading]:
+) -> list[Observation]:
     """Each quantity from its number of replications. Those already in the store are reused."""
     # Imported here, since workers load this module for the sake of the checks' own metrics.
     from simstudy.engine.runner import run_study
@@ -78,7 +91,7 @@ def measure(
     results = run_study(Study(name="verify", scenarios=scenarios), store, jobs, progress)
     numbers = {group: number for number, group in enumerate(groups)}
     rows = {
-        (row.Index, row.estimator, row.metric): Reading(row.value, row.mcse, row.replications)
+        (row.Index, row.estimator, row.metric): row
         for row in results.summary.itertuples()
         if not row.failures
     }
@@ -92,18 +105,20 @@ def _read(
     quantity: Quantity,
     results: "StoredResults",
     scenario: int,
-    rows: Mapping[tuple[int, str, str], Reading],
-) -> Reading:
+    rows: Mapping[tuple[int, str, str], Any],
+) -> Observation:
     first, *second = labels = [repr(estimator) for estimator in quantity.estimators]
     if any((scenario, label, quantity.metric) not in rows for label in labels):
         failures = results.failures
         ours = failures.message[(failures.index == scenario) & failures.estimator.isin(labels)]
-        return Reading(math.nan, math.nan, 0, next(iter(ours), None))
-    reading = rows[scenario, first, quantity.metric]
+        return Observation(math.nan, math.nan, 0, next(iter(ours), None))
+    row = rows[scenario, first, quantity.metric]
+    value, mcse = row.exact if quantity.statistic == "exact" else row.value, row.mcse
     if second:
         difference = results.paired(first, second[0], scenario, quantity.metric).difference
-        return reading._replace(value=difference.value, mcse=difference.mcse)
-    if quantity.largest:
-        largest = results.replications(scenario, first)[quantity.metric].max()
-        return reading._replace(value=float(largest), mcse=0.0)
-    return reading
+        value, mcse = difference.value, difference.mcse
+    if quantity.statistic == "largest":
+        value, mcse = results.replications(scenario, first)[quantity.metric].max(), 0.0
+    if quantity.draws:
+        return Observation(float(value))
+    return Observation(float(value), mcse, row.replications)

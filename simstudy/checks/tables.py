@@ -20,10 +20,17 @@ SHORT_KEYS = {"noncentrality": "λ", "penalty": "λ", "relative_penalty": "λ/ma
 def csv_rows(findings: Sequence[Finding]) -> Iterator[Sequence[object]]:
     yield "check", "claim", "verdict", "expected", "observed", "mcse"
     for finding in findings:
-        claim, reading = finding.claim, finding.reading
+        claim, observed = finding.claim, finding.observed
         where = " ".join(f"{key}={value}" for key, value in finding.case.varied.items())
         text = f"{claim.statement}{f' at {where}' * bool(where)} [{claim.requirement}]"
-        yield finding.case.name, text, finding.verdict, claim.expected, reading.value, reading.mcse
+        yield (
+            finding.case.name,
+            text,
+            finding.verdict,
+            claim.expected,
+            observed.value,
+            observed.mcse,
+        )
 
 
 def show(findings: Sequence[Finding], console: Console) -> None:
@@ -45,7 +52,7 @@ def show(findings: Sequence[Finding], console: Console) -> None:
 
 def _cells(findings: Sequence[Finding], roomy: bool) -> list[Text]:
     shown = worst(findings)
-    value, mcse, replications, _ = shown.reading
+    value, mcse, replications, _ = shown.observed
     claim = Text(shown.claim.statement)
     if shown.case.varied and (roomy or shown.verdict is not Verdict.PASS):
         keys = {key.rpartition(".")[2]: setting for key, setting in shown.case.varied.items()}
@@ -68,11 +75,11 @@ def _closing(findings: Sequence[Finding]) -> Iterator[str]:
         yield f"All {len(findings)} claims pass."
         return
     yield f"Of {len(findings)} claims: {', '.join(f'{counts[v]} {v}' for v in Verdict)}."
-    problems = {f.case.name: f.reading.problem for f in findings if f.reading.problem}
+    problems = {f.case.name: f.observed.problem for f in findings if f.observed.problem}
     for name, problem in problems.items():
         yield f"A fit failed in {name}: {problem}"
     undecided = [finding for finding in findings if finding.verdict is Verdict.INCONCLUSIVE]
-    if too_few := [f for f in undecided if (f.reading.replications or 0) < f.case.check.fewest]:
+    if too_few := [f for f in undecided if (f.observed.replications or 0) < f.case.check.fewest]:
         fewest = max(finding.case.check.fewest for finding in too_few)
         yield f"These settings give too few replications to judge by: {fewest:,} are needed."
     if undecided and not counts[Verdict.FAIL]:

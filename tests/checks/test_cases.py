@@ -47,9 +47,14 @@ def test_the_stages(overrides, stages):
 
 def test_only_undecided_claims_get_more_replications():
     cases = select(["28.13"], ["dgp.K=48", "dgp.noncentrality=0", "max_replications=30000"])
-    found = {f.claim.statement: (f.verdict, f.reading.replications) for f in judge(cases, jobs=1)}
+    found = {f.claim.statement: (f.verdict, f.observed.replications) for f in judge(cases, jobs=1)}
     assert found["it beats James–Stein"] == ("pass", 20_000)
     assert found["its wmse is exact"] == ("inconclusive", 30_000)
+
+
+def test_the_lasso_check_passes_on_collinear_columns_with_a_tiny_penalty():
+    settings = ["dgp.sigma=0.01,100", "dgp.x.rho=0.99", "relative_penalty=0.001"]
+    assert {finding.verdict for finding in judge(select(["lasso"], settings), jobs=1)} == {"pass"}
 
 
 def test_with_a_weak_signal_ridge_wins_at_every_penalty():
@@ -67,6 +72,9 @@ def test_with_a_weak_signal_ridge_wins_at_every_penalty():
         ("28.13 dgp.noncentrality=2000", "too small for floating point"),
         ("29.2 dgp.p=31", "dgp.p is 31, but the check assumes p < n = 30"),
         ("29.3 dgp.beta.s=100", "dgp.beta.s is 100, but the check assumes sparsity"),
+        ("ols dgp.p=50", "dgp.p is 50, but the check assumes p ≤ n − 15"),
+        ("tuning folds=100", "folds is 100, but the check assumes no more folds than rows"),
+        ("28.10 dgp.noise=skewed", "assumes that the estimate is normal"),
         ("29.3 C=1", "assumes C > 4√2"),
         ("norms order=0.5", "an order of 1 or more"),
         ("29.1 penalty=0", "check 29.1: penalty is 0"),

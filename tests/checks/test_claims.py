@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import norm
 
 from simstudy.checks.claims import above, agree, at_most_one, below, critical_value, equal
-from simstudy.checks.simulation import Reading, Simulation
+from simstudy.checks.simulation import Observation, Simulation
 from simstudy.dgp.normal_means import NormalMeans
 from simstudy.estimators.stein import Unshrunk
 
@@ -13,11 +13,11 @@ RISK = Simulation(NormalMeans(), seed=1).risk(Unshrunk())
 
 
 def verdict(claim, value, mcse, replications=5000):
-    return claim.verdict(Reading(value, mcse, replications), z=5, fewest=2000)
+    return claim.verdict(Observation(value, mcse, replications), z=5, fewest=2000)
 
 
 def exact_verdict(claim):
-    return claim.verdict(Reading(claim.quantity), z=5, fewest=2000)
+    return claim.verdict(Observation(claim.quantity), z=5, fewest=2000)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Each check passes on the real code, and fails when a fault is planted in it."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -10,25 +11,31 @@ from simstudy.checks.cases import select
 from simstudy.checks.findings import judge
 from simstudy.core.arrays import squared_norms
 from simstudy.core.draws import Means
-from simstudy.dgp import normal_means
+from simstudy.core.fits import Curve
+from simstudy.dgp import normal_means, x
 from simstudy.dgp.noise import Clustered, Heteroskedastic, Noise
-from simstudy.estimators import net_paths
+from simstudy.engine import runner
+from simstudy.estimators import lasso, net_paths
+from simstudy.estimators.linear import Sandwich
 from simstudy.estimators.ridge import Ridge
 from simstudy.estimators.stein import OracleShrinkage, Shrinkage, SteinRule
 from simstudy.solvers.ridge_path import RidgePath
 from simstudy.solvers.smoother import Span
 from simstudy.solvers.sparse.path import SparsePath
 from simstudy.solvers.spectrum import Spectrum
-from simstudy.theory import shrinkage
+from simstudy.theory import random_design, shrinkage
 
 ONE_CASE = {
+    "28.10": "dgp.K=6 dgp.noncentrality=10",
     "28.11": "dgp.K=6 dgp.noncentrality=10 dgp.noise=skewed",
     "28.12": "dgp.K=3 dgp.noncentrality=0",
     "28.13": "dgp.K=6 dgp.noncentrality=50",
     "29.1": "dgp.p=4,50 penalty=3 data_sets=1",
     "29.2": "dgp.p=2",
+    "ols": "dgp.n=30 dgp.p=10 tolerance=0.1",
     "ridge": "dgp.p=4",
     "lasso": "data_sets=2",
+    "tuning": "dgp.p=10",
     "29.3": "dgp.n=200 dgp.p=20 dgp.beta.s=8",
     "norms": "data_sets=5",
 }
@@ -52,11 +59,57 @@ def lasso_penalty_times(factor):
     return around(SparsePath, "coefficients", lambda real, path, grid: real(path, factor * grid))
 
 
+def times(factor):
+    return lambda real, *arguments, **named: factor * real(*arguments, **named)
+
+
+def exact_error(owner, change):
+    """Change the exact moments that an estimator gives to the summary."""
+    return around(owner, "exact", lambda real, *given: (error := real(*given)) and change(error))
+
+
+def in_summary(column, metric, factor):
+    """Multiply one metric's numbers in the summary, however they were computed."""
+
+    def run_study(real, *arguments):
+        results = real(*arguments)
+        results.summary.loc[results.summary.metric.to_numpy() == metric, column] *= factor
+        return results
+
+    return around(runner, "run_study", run_study)
+
+
 FAULTS = {
+    "exact bias dropped": exact_error(Shrinkage, lambda e: replace(e, bias=0 * e.bias)),
+    "exact column off": in_summary("exact", "wmse", 0.99),
+    "ridge's exact variance × 4": exact_error(
+        Ridge,
+        lambda e: replace(e, variances=4 * e.variances, weighted_variance=4 * e.weighted_variance),
+    ),
+    "pretest formula at K": around(
+        shrinkage, "pretest_weight", lambda real, c: lambda df: real(c)(df - 2)
+    ),
+    "pretest at twice its level": around(
+        shrinkage, "chi_squared_critical", lambda real, df, level: real(df, 2 * level)
+    ),
+    "OLS risk over n−p−1": around(
+        random_design,
+        "least_squares_error",
+        lambda real, truth, sigma, rows, *rest: real(truth, sigma, rows + 1, *rest),
+    ),
+    "bias2 doubled": in_summary("value", "bias2", 2),
+    "exact bias2 doubled": in_summary("exact", "bias2", 2),
+    "the worst penalty": instead(Curve, "best", property(lambda curve: curve.values.argmax())),
+    "plug-in doubled": around(lasso, "plugin_factor", times(2)),
+    "a study's errors halved": around(Sandwich, "standard_errors", times(0.5)),
+    "a fit's errors halved": around(Sandwich, "slope_errors", times(0.5)),
+    "AR(1)'s ρ halved": around(x, "AR1Correlation", lambda real, p, rho: real(p, rho / 2)),
     "W = V": instead(normal_means, "inverse", lambda V: V),
     "w off by 10%": instead(Shrinkage, "shrinkage_weight", lambda rule, *_: 1.1 * rule.w),
     "best w = λ/(K+λ)": around(
-        OracleShrinkage, "told", lambda real, oracle, truth: Shrinkage(1 - real(oracle, truth).w)
+        OracleShrinkage,
+        "with_truth",
+        lambda real, oracle, truth: Shrinkage(1 - real(oracle, truth).w),
     ),
     "c = K": around(SteinRule, "constant", lambda real, r, q: q if r.c is None else real(r, q)),
     "K² degrees of freedom": around(
@@ -96,6 +149,21 @@ def test_the_real_code_passes(name):
 
 
 PLANTED = [
+    ("28.10", "pretest formula at K", "a study's exact column agrees on wmse"),
+    ("28.10", "pretest at twice its level", "wmse is K +"),
+    ("28.11", "exact bias dropped", "a study's exact column agrees on wmse"),
+    ("28.11", "bias2 doubled", "its part bias2"),
+    ("28.11", "exact bias2 doubled", "a study's exact column agrees on bias2"),
+    ("28.12", "exact column off", "a study's exact column"),
+    ("28.13", "exact column off", "a study's exact column"),
+    ("ols", "OLS risk over n−p−1", "a study's exact column agrees on wmse"),
+    ("ols", "a study's errors halved", "±1.96 se covers"),
+    ("ols", "a fit's errors halved", "the robust se"),
+    ("ols", "AR(1)'s ρ halved", "mse is"),
+    ("ridge", "ridge's exact variance × 4", "clustered: the exact column's variance"),
+    ("tuning", "the worst penalty", "Lasso: cv"),
+    ("tuning", "the worst penalty", "ridge: cv"),
+    ("tuning", "plug-in doubled", "plug-in"),
     ("28.11", "W = V", "wmse is K(1−w)²"),
     ("28.11", "W = V", "Q − K"),
     ("28.11", "w off by 10%", "variance"),
