@@ -45,7 +45,7 @@ class TuningRules(RegressionCheck):
             grid = unit * self.n * np.geomspace(2, 0.02, 8)
             chosen = [_cross_validated(family, X, y, grid, folds) for X, y in data]
             for rule, choice in ("cv", "the least CV error"), ("1se", "the last within 1 se of it"):
-                tuned = family(rule, grid=tuple(grid), folds=tuple(folds.tolist()))  # type: ignore[arg-type]
+                tuned = family(rule, grid=tuple(grid), folds=tuple(folds.tolist()))
                 fits = [by_rule[rule] for by_rule in chosen]
                 yield same_fits(f"{name}: {rule} takes {choice}", tuned, fits)
         statement = "plug-in: λⱼ = 2.2√n·Φ⁻¹(1−γ/2p)·√mean(xⱼ²e²)"
