@@ -60,9 +60,7 @@ def refined(score: Score, grid: Vector) -> Curve:
         else:
             added = np.exp(high + (low - high) * shares)
         pieces.append(score(added))
-        points = zip(added.tolist(), pieces[-1].values.tolist(), strict=True)
-        # A point that repeats the middle one, to round-off, would make the parabola meaningless.
-        near.update({at: value for at, value in points if abs(at / three[1] - 1) > 1e-12})
+        near.update(zip(added.tolist(), pieces[-1].values.tolist(), strict=True))
     return _joined(pieces)
 
 

@@ -30,8 +30,8 @@ class RidgePath:
         squares = self.spectrum.d**2 if len(self.spectrum.d) else np.ones(1)
         high, low = np.log10(squares.max()) + 2, np.log10(squares.min()) - 2
         count = max(80, int(6 * (high - low)))
-        body = high + np.arange(count) * ((low - high) / (count - 1))
-        grid: Vector = 10 ** np.concatenate([high + _TAIL[7::-1], body, low - _TAIL])
+        body = high + np.arange(count - 1) * ((low - high) / (count - 1))
+        grid: Vector = 10 ** np.concatenate([high + _TAIL[7::-1], body, [low], low - _TAIL])
         return grid
 
     def coefficients(self, penalties: Vector) -> Matrix:
