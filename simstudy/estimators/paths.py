@@ -36,6 +36,9 @@ class RidgeCandidates(LinearCandidates):
     def fold_errors(self, settings: Vector, folds: Sequence[Indices]) -> Matrix:
         return self.path.fold_errors(settings, folds)
 
+    def sizes(self, settings: Vector) -> Vector:
+        return np.full(len(settings), self.spectrum.p)
+
     def residual_df(self, settings: Vector) -> Vector:
         return self.path.residual_df(settings)
 

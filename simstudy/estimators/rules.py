@@ -20,6 +20,7 @@ from simstudy.core.truth import Truth
 from simstudy.estimators.candidates import Candidates, LinearCandidates, squared_errors
 from simstudy.estimators.folds import Folds, held_out_rows
 from simstudy.estimators.paths import RidgeCandidates
+from simstudy.solvers.folds import mean_and_error
 from simstudy.solvers.subsets import PERFECT
 
 RULES: dict[str, type["Rule"]] = {}
@@ -98,13 +99,8 @@ class CrossValidation(Rule):
         return CrossValidation.name, self.folds
 
     def score(self, candidates: Candidates, settings: Vector, data: Sample) -> Curve:
-        folds, n = held_out_rows(data, self.folds), len(data.X)
-        sizes = np.array([len(rows) for rows in folds], dtype=float)
-        errors = candidates.fold_errors(settings, folds)
-        mean = errors.sum(axis=0) / n
-        unit = mean.max() or 1.0  # squares of squares would overflow
-        spread = sizes @ ((errors / sizes[:, None] - mean) / unit) ** 2
-        return Curve(settings, mean, unit * np.sqrt(spread / (n * (len(folds) - 1))))
+        folds = held_out_rows(data, self.folds)
+        return Curve(settings, *mean_and_error(candidates.fold_errors(settings, folds), folds))
 
 
 class OneStandardError(CrossValidation):
@@ -195,9 +191,9 @@ class InformationCriterion(Rule):
 
     def score(self, candidates: LinearCandidates, settings: Vector, data: Sample) -> Curve:
         n, p, y = candidates.spectrum.n, candidates.spectrum.p, candidates.sample.y
-        ssr, sizes = candidates.ssr(settings), np.full(len(settings), p)
+        ssr, sizes = candidates.ssr(settings), candidates.sizes(settings)
         if candidates.selects:  # lest round-off be selected after a perfect fit
-            ssr, sizes = np.maximum(ssr, PERFECT * (y @ y)), candidates.sizes(settings)
+            ssr = np.maximum(ssr, PERFECT * (y @ y))
         values = n * np.log(ssr + 1e-300) + self.price(
             n, p, candidates.residual_df(settings), sizes
         )

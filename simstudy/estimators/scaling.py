@@ -93,7 +93,7 @@ def scaled(sample: Sample, intercept: bool, standardize: bool) -> Scaled:
         if len(sample) > 1:
             mean = sample.Y.mean(axis=1) * intercept
             return sample.Y - mean[:, None], mean
-        column, mean, _ = standardise(read_only(sample.y.reshape(-1, 1)), intercept, False)
+        column, mean, _ = standardise(read_only(sample.Y.reshape(-1, 1)), intercept, False)
         return column.reshape(1, -1), mean
 
     def compute() -> Scaled:

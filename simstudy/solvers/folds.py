@@ -1,17 +1,42 @@
 """Splitting a sample into training rows and held-out rows."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from simstudy.core.arrays import Indices, Matrix, Vector, read_only
 from simstudy.solvers.columns import standardise
+from simstudy.solvers.compiler import compiled
 
 
 def rows_by_label(codes: Indices) -> list[Indices]:
     """The rows that carry each of the codes 0, 1, 2, …"""
     ends = np.bincount(codes).cumsum().tolist()
-    small = codes.astype(np.min_scalar_type(len(ends)))  # small codes sort in linear time
-    rows = small.argsort(kind="stable")
+    rows = codes.astype(np.min_scalar_type(len(ends))).argsort(kind="stable")  # in linear time
     return [rows[start:stop] for start, stop in zip([0, *ends], ends, strict=False)]
+
+
+def mean_and_error(errors: Matrix, folds: Sequence[Indices]) -> tuple[Vector, Vector]:
+    """Return the mean squared error over all held-out rows, and its standard error across folds.
+
+    `errors` is (folds, candidates), each summed over the rows that its fold holds out.
+    """
+    sizes, mean, se = [*map(len, folds)], np.zeros(errors.shape[1]), np.zeros(errors.shape[1])
+    _summarise(np.ascontiguousarray(errors), np.array(sizes), sum(sizes), mean, se)
+    return mean, se
+
+
+@compiled
+def _summarise(errors: Matrix, sizes: Indices, n: int, mean: Vector, se: Vector) -> None:
+    folds, count = errors.shape
+    for k in range(count):
+        for fold in range(folds):
+            mean[k] += errors[fold, k]
+        mean[k] /= n
+        if mean[k] > 0:  # in units of the mean, as squares of squares would overflow
+            for fold in range(folds):
+                se[k] += sizes[fold] * (errors[fold, k] / (sizes[fold] * mean[k]) - 1) ** 2
+            se[k] = mean[k] * np.sqrt(se[k] / (n * (folds - 1)))
 
 
 def split(

@@ -25,9 +25,9 @@ def refits(Z: Matrix, y: Vector, centred: bool, supports: Matrix) -> Matrix:
         room = int(marks.sum(axis=1).max()) + 1
         vectors, solved = aligned(5, room), np.zeros(marks.shape)
         factor = Factor(aligned(room + LANES, room), *vectors[:3])
-        members = np.zeros(room, np.int64)
+        members = np.zeros(room, np.int64), np.zeros(len(used), bool)
         moments = columns.T @ columns, y @ columns
-        _walk(factor, vectors[3], vectors[4], members, *moments, marks, solved, alone)
+        _walk(factor, vectors[3], vectors[4], *members, *moments, marks, solved, alone)
         coef[:, used] = solved
     for row in np.flatnonzero(alone):
         support = supports[row]
@@ -44,6 +44,7 @@ def _walk(
     half: Vector,
     work: Vector,
     members: Indices,
+    is_member: Vector,
     gram: Matrix,
     zy: Vector,
     supports: Matrix,
@@ -52,7 +53,6 @@ def _walk(
 ) -> None:
     """Fill `coef` and `unsound`. `half` is R'⁻¹Z'y, for the factor R of the members' Z'Z."""
     factor, x, size = as_pointers(cholesky), as_pointers(work), 0
-    is_member = np.zeros(len(zy), np.bool_)
     for row in range(len(supports)):
         unsound[row] = False
         for position in range(size - 1, -1, -1):

@@ -27,8 +27,8 @@ class RidgePath:
 
     def default_grid(self) -> Vector:
         """Dense where the spectrum makes the fit change, then out to where it no longer does."""
-        squares = self.spectrum.d**2 if len(self.spectrum.d) else np.ones(1)
-        high, low = np.log10(squares.max()) + 2, np.log10(squares.min()) - 2
+        d = self.spectrum.d.tolist() or [1.0]
+        high, low = float(np.log10(max(d) ** 2)) + 2, float(np.log10(min(d) ** 2)) - 2
         count = max(80, int(6 * (high - low)))
         body = high + np.arange(count - 1) * ((low - high) / (count - 1))
         grid: Vector = 10 ** np.concatenate([high + _TAIL[7::-1], body, [low], low - _TAIL])
@@ -51,12 +51,12 @@ class RidgePath:
 
     def leave_one_out(self, penalties: Vector) -> Vector:
         """The sum of squared prediction errors."""
-        shares, total = residual_shares(self.spectrum.d, penalties), np.zeros(len(penalties))
-        span = self.span
-        if self.clusters is None and span.U.size <= SMALL:
+        span, d, total = self.span, self.spectrum.d, np.zeros(len(penalties))
+        if self.clusters is None and 0 < span.U.size <= SMALL:
             U = np.ascontiguousarray(span.U)
-            _add_left_out(U, *self._parts, span.outside, shares.T.copy(), total)
+            _add_left_out(U, d, *self._parts, span.outside, penalties, total)
             return total
+        shares = residual_shares(d, penalties)
         for _, errors in span.left_out_errors(self.y[None], shares):
             total += squared_norms(errors.T)
         return total
@@ -135,11 +135,23 @@ class RidgePath:
 
 @compiled
 def _add_left_out(
-    U: Matrix, inside: Matrix, outside: Matrix, slack: Vector, shares: Matrix, total: Vector
+    U: Matrix,
+    d: Vector,
+    inside: Matrix,
+    outside: Matrix,
+    slack: Vector,
+    penalties: Vector,
+    total: Vector,
 ) -> None:
-    """Add the squares of `Span.left_out_errors` to `total`. `shares` is (rank, penalties)."""
-    count = len(total)
-    residuals, slacks = np.empty(count), np.empty(count)
+    """Add up the squares of `Span.left_out_errors`, at the `residual_shares` of each penalty."""
+    count, floor = len(total), np.inf
+    for j in range(len(d)):
+        floor = min(floor, 1e-30 * d[j] ** 2)
+    shares, residuals, slacks = np.empty((len(d), count)), np.empty(count), np.empty(count)
+    for j in range(len(d)):
+        for k in range(count):
+            penalty = max(penalties[k], floor)
+            shares[j, k] = penalty / (d[j] ** 2 + penalty)
     for i in range(len(U)):
         for k in range(count):
             residuals[k], slacks[k] = outside[0, i], slack[i]

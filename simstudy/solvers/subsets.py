@@ -16,19 +16,20 @@ class Forward:
     def __init__(self, Z: Matrix, y: Vector, most: int) -> None:
         whole = squared_norms(Z.T)
         left, residual = whole.copy(), y.copy()
+        least, none = DEPENDENT * whole, np.full(len(whole), -1.0)
         basis = np.empty((min(most, *Z.shape), len(y)))
         order, ssr = [], [y @ y]
         for size in range(len(basis)):
-            free = left > DEPENDENT * whole
-            if not free.any():
+            free = left > least
+            j = int(np.divide((residual @ Z) ** 2, left, out=none.copy(), where=free).argmax())
+            if not free[j]:
                 break
-            j = int(np.where(free, (residual @ Z) ** 2 / np.where(free, left, 1), -1).argmax())
-            direction = Z[:, j]
+            direction, earlier = Z[:, j], basis[:size]
             for _ in range(2):  # a second pass keeps the basis orthogonal to round-off
-                direction = direction - (basis[:size] @ direction) @ basis[:size]
-            basis[size] = direction / np.sqrt(direction @ direction)
-            residual -= (residual @ basis[size]) * basis[size]
-            left -= (basis[size] @ Z) ** 2
+                direction = direction - (earlier @ direction) @ earlier
+            basis[size] = direction = direction / np.sqrt(direction @ direction)
+            residual -= (residual @ direction) * direction
+            left -= (direction @ Z) ** 2
             left[j] = 0
             order.append(j)
             ssr.append(residual @ residual)
@@ -52,7 +53,9 @@ class Exhaustive:
     def __init__(self, Z: Matrix, y: Vector) -> None:
         # Strong columns first: good subsets are then met early, and more branches are cut.
         order = Forward(Z, y, Z.shape[1]).order
-        self.order = np.concatenate([order, np.setdiff1d(np.arange(Z.shape[1]), order)])
+        rest = np.ones(Z.shape[1], bool)
+        rest[order] = False
+        self.order = np.concatenate([order, rest.nonzero()[0]])
         columns = np.column_stack([Z[:, self.order], y])
         self.n, self.moments = len(y), columns.T @ columns
 
@@ -74,14 +77,21 @@ def most_correlated(Z: Matrix, y: Vector, count: int) -> Indices:
     return project_out(Z, y, (-strength).argsort(kind="stable"), count)[0]
 
 
-@compiled
 def project_out(Z: Matrix, y: Vector, columns: Indices, most: int) -> tuple[Indices, Vector]:
     """Regress y on these columns in turn, up to `most`, passing over any that the others span.
 
     Returns the columns taken, in rising order, and the residual.
     """
-    n, size = len(y), 0
-    basis, taken, residual = np.empty((most + 1, n)), np.zeros(Z.shape[1], np.bool_), y.copy()
+    taken, residual = np.zeros(Z.shape[1], bool), y.copy()
+    _gram_schmidt(Z, columns, np.empty((most, len(y))), taken, residual)
+    return taken.nonzero()[0], residual
+
+
+@compiled
+def _gram_schmidt(
+    Z: Matrix, columns: Indices, basis: Matrix, taken: Vector, residual: Vector
+) -> None:
+    (most, n), size = basis.shape, 0
     for j in columns:
         if size == most:
             break
@@ -99,7 +109,6 @@ def project_out(Z: Matrix, y: Vector, columns: Indices, most: int) -> tuple[Indi
                 rest[i] *= scale
             _remove(rest, residual)
             taken[j], size = True, size + 1
-    return np.nonzero(taken)[0], residual
 
 
 @inner
