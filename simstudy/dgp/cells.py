@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from decimal import Decimal
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
@@ -46,7 +46,7 @@ def to_matrix(table: pd.DataFrame, mark: Mark, missing_values: Sequence[str]) ->
     """Return the table's numbers, with NaN for a missing value and infinity for other text."""
     numbers, is_text, text = _sort(table)
     numbers[is_text] = _parse(text, mark, missing_values)
-    codes = _parse(pd.Series(missing_values, dtype=TEXT), ".", ())
+    codes = _parse(pd.Series(missing_values, dtype=TEXT).str.replace(mark, "."), ".", ())
     codes = codes[np.abs(codes) < np.finfo(np.float32).max]
     for code in *codes, *codes.astype(np.float32):  # Stata stores single precision
         numbers[numbers == code] = np.nan
@@ -56,12 +56,13 @@ def to_matrix(table: pd.DataFrame, mark: Mark, missing_values: Sequence[str]) ->
 def decimal_mark(chosen: pd.DataFrame, table: pd.DataFrame, separator: str | None) -> Mark:
     """Return the mark that the chosen columns need, or else the table's other numbers."""
     doubts = []
-    for part in chosen[:20], chosen, table:  # the first rows nearly always settle it
-        text = _sort(part)[2]
+    for part in chosen[:20], chosen, None:  # the first rows nearly always settle it
+        text = _sort(_without_text(table) if part is None else part)[2]
         text = text[text.str.contains(".", regex=False) | text.str.contains(",", regex=False)]
         point, comma = (text.str.fullmatch(spelling) for spelling in SPELLINGS.values())
-        if (point != comma).any() and (part is not table or point[point != comma].nunique() == 1):
-            return "." if point[point != comma].iloc[0] else ","
+        needs_point = point[point != comma]
+        if needs_point.nunique() == 1 or (len(needs_point) and part is not None):
+            return "." if needs_point.iloc[0] else ","
         # Where commas separate the values, a point is a decimal point.
         doubts += [*text[point & comma & (text.str.contains(",") | (separator != ","))][:1]]
         if part is chosen and not doubts:
@@ -72,9 +73,15 @@ def decimal_mark(chosen: pd.DataFrame, table: pd.DataFrame, separator: str | Non
     )
 
 
+def _without_text(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the columns of numbers. In a column of text, 1,2 may be a list."""
+    point, comma = (np.isinf(to_matrix(table, mark, ())) for mark in get_args(Mark))
+    return table.loc[:, ~(point & comma).any(axis=0)]
+
+
 def _sort(table: pd.DataFrame) -> tuple[Vector, Vector, pd.Series]:
     """Return the stored numbers, where text stands among them, and that text, column by column."""
-    if (table.dtypes == TEXT).all():
+    if table.size and (table.dtypes == TEXT).all():
         chunks = [part for _, c in table.items() for part in c.array.__arrow_array__().chunks]
         text = pd.Series(pa.chunked_array(chunks), dtype=TEXT)
         return np.empty(table.size), np.ones(table.size, bool), text

@@ -11,6 +11,7 @@ from simstudy.core.errors import InputError
 from simstudy.dgp.cells import MISSING, is_number
 
 NOTE = re.compile(r"[#*]+ |(sources?|notes?) ?:", re.IGNORECASE)
+NO_UNIT = re.compile(r"^\W?\d|^\.|\?|^n\.a|know|miss|refus", re.IGNORECASE)  # but a spoilt value
 SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
 
 
@@ -98,7 +99,7 @@ class Layout:
         """Tell whether row i goes on with the header. One word alone may be a missing value."""
         if i == len(self.text) or len(self.numbers[i]):
             return False
-        words = {word for word in self.words[i] if not re.search(r"^\W?\d|\?", word)}
+        words = {word for word in self.words[i] if not NO_UNIT.search(word)}
         return len(words) > 1 or any(word[0] in "([" for word in words)
 
     def has_row_names(self, top: int) -> bool:

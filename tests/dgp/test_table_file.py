@@ -129,6 +129,8 @@ def test_the_rest_of_the_file_settles_what_it_can(write, text, expected):
         ("a b c\n1 2 3\n4 6\n7 8 9\n", ["b"], "line 3 has 2"),
         ("a,b\n34,1234,5\n28,980,25\n", ["b"], "line 2 has 3"),
         ("a;b\n1,5;2.5\n3;4\n", None, "'2.5' in line 2.*decimal mark ','"),
+        ("a;b\n1.234;1,2\n7;x\n", ["a"], "'1.234'.*decimals or for thousands"),
+        ("a,b\nunknown,refused\n1,5\n3,4\n", None, "'unknown' in line 2"),
         ("a,b\n1,inf\n3,4\n5,6\n", None, "'inf' in line 2"),
         ("a,b\n1,2\n3,1e999\n", None, "'1e999' in line 3"),
         ("a,b\n1,2024-01-05\n3,2024-02-01\n", None, "'2024-01-05'"),
@@ -319,6 +321,9 @@ def test_compressed_text_is_read_up_to_the_limit(tmp_path, monkeypatch, suffix, 
 
 
 def test_numeric_codes_for_missing_values_match_by_value(write, tmp_path):
+    commas = write("a;b\n1,5;-9,9\n2;3\n4;5\n", "commas.csv")
+    for code in "-9,9", -9.9:
+        assert numbers(commas, missing="drop", missing_values=[code]) == [[2, 3], [4, 5]]
     text = CLEAN + "-99.0,5\n7,−99\n8,-9.9\n"
     frame = read_table(write(text))
     frame.astype("float32").to_stata(tmp_path / "a.dta", write_index=False)
