@@ -19,6 +19,7 @@ _EXPORTS = {
     "estimators.lasso": ["Lasso", "PostLasso"],
     "estimators.relaxed_lasso": ["RelaxedLasso"],
     "estimators.adaptive_lasso": ["AdaptiveLasso"],
+    "estimators.tuned": ["Tuned"],
     "estimators.elastic_net": ["ElasticNet"],
     "estimators.selection": ["BestSubset", "Stepwise"],
     "estimators.stein": ["Unshrunk", "Shrinkage", "OracleShrinkage", "SteinRule", "Pretest"],

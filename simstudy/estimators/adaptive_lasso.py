@@ -1,10 +1,10 @@
 """The adaptive Lasso."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
+from simstudy.core.arrays import Vector
 from simstudy.core.draws import Sample
 from simstudy.core.fits import Fits, Path
 from simstudy.core.options import Positive
@@ -42,24 +42,8 @@ class AdaptiveLasso(Penalised):
     def fit_block(self, data: Sample) -> Fits:
         return self.fit_along(self._candidates(data), data)
 
-    def path(self, X: Any, y: Any, penalties: Any = None) -> Path:
-        """Fit at many penalties: by default at every knot, between which the path is linear.
-
-        Args:
-            X: The regressors, n rows by p columns.
-            y: The response.
-            penalties: The penalties at which to fit. By default they are `grid`, if it is set.
-
-        Returns:
-            A `Path`, whose `penalties` fall and whose `coef` has a row for each.
-
-        Example:
-            >>> import simstudy
-            >>> path = simstudy.AdaptiveLasso().path([-1, -1, 1, 1], [-2, -2, 2, 2])
-            >>> print(path.penalties.round(2), path.coef[:, 0].round(2))
-            [32.  0.] [0. 2.]
-        """
-        return self._candidates(self.sample(X, y)).as_path(self.path_grid(penalties))
+    def _path(self, data: Sample, penalties: Vector | None) -> Path:
+        return self._candidates(data).as_path(penalties)
 
     def _candidates(self, data: Sample) -> LassoCandidates:
         ridge = ridge_candidates(data, self.intercept, self.standardize)

@@ -6,7 +6,7 @@ from typing import Any, Literal, cast
 
 import numpy as np
 
-from simstudy.core.arrays import squared_norms
+from simstudy.core.arrays import Vector, squared_norms
 from simstudy.core.draws import Sample
 from simstudy.core.errors import InputError
 from simstudy.core.fits import Fits, Path
@@ -83,33 +83,12 @@ class ElasticNet(Penalised):
         weight = chosen.ridge_weight if isinstance(chosen, FixedWeight) else value
         return fits(penalty=penalty, curve=curve, ridge_weight=weight)
 
-    def path(self, X: Any, y: Any, penalties: Any = None) -> Path:
-        """Fit at many penalties, for one ridge weight or ridge penalty.
-
-        By default the penalties are those that a rule starts from. The path's `tau` is what the
-        penalty multiplies: α‖β‖₂² + (1 − α)‖β‖₁, or with a ridge penalty ‖β‖₁.
-
-        Args:
-            X: The regressors, n rows by p columns.
-            y: The response.
-            penalties: The penalties at which to fit. By default they are `grid`, if it is set.
-
-        Returns:
-            A `Path`, whose `penalties` fall and whose `coef` has a row for each.
-
-        Example:
-            >>> import simstudy
-            >>> net = simstudy.ElasticNet(ridge_weight=0.5)
-            >>> path = net.path([-1, -1, 1, 1], [-2, -2, 2, 2], [32, 8])
-            >>> print(path.penalties.round(2), path.coef[:, 0].round(2))
-            [32.  8.] [0.   0.75]
-        """
+    def _path(self, data: Sample, penalties: Vector | None) -> Path:
         if len(self._ridge_values) > 1:
             raise InputError("A path has one ridge_weight or ridge_penalty: give a single number.")
         (value,) = self._ridge_values
-        candidates = self._candidates(self.sample(X, y), value)
-        if (grid := self.path_grid(penalties)) is None:
-            grid = candidates.default_grid()
+        candidates = self._candidates(data, value)
+        grid = candidates.default_grid() if penalties is None else penalties
         coef, weight = candidates.solve(grid), value if self.ridge_penalty is None else 0.0
         tau = weight * squared_norms(coef) + (1 - weight) * np.abs(coef).sum(axis=1)
         return candidates.sample.path(grid, coef, tau)

@@ -4,7 +4,7 @@ import math
 from dataclasses import KW_ONLY, dataclass, fields
 from functools import lru_cache
 from statistics import NormalDist
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field
@@ -20,11 +20,11 @@ from simstudy.estimators.error_kinds import Errors
 from simstudy.estimators.least_squares import least_squares
 from simstudy.estimators.paths import LassoCandidates, included, lasso_candidates, sparse_path
 from simstudy.estimators.scaling import scaled
-from simstudy.estimators.tuning import IN_ORDER, Constrained, Penalty
+from simstudy.estimators.tuning import IN_ORDER, Constrained, Penalised, Penalty
 from simstudy.solvers.subsets import most_correlated, project_out
 
 PLUGIN_ROUNDS = 15
-Weights = Annotated[tuple[Annotated[float, Field(ge=0)], ...], Field(min_length=1)]  # inf too
+Weights = Annotated[tuple[Annotated[float, Field(ge=0, strict=True)], ...], Field(min_length=1)]
 
 
 @lru_cache
@@ -80,26 +80,8 @@ class Lasso(Constrained):
         penalty, coef = candidates.constrained(self.tau)
         return candidates.sample.fits(coef[None], penalty=penalty)
 
-    def path(self, X: Any, y: Any, penalties: Any = None) -> Path:
-        """Fit at many penalties: by default at every knot, between which the path is linear.
-
-        Args:
-            X: The regressors, n rows by p columns.
-            y: The response.
-            penalties: The penalties at which to fit. By default they are `grid`, if it is set.
-
-        Returns:
-            A `Path`, whose `penalties` fall and whose `coef` has a row for each.
-
-        Example:
-            >>> import simstudy
-            >>> path = simstudy.Lasso().path([-1, -1, 1, 1], [-2, -2, 2, 2])
-            >>> print(path.penalties.round(2), path.coef[:, 0].round(2))
-            [16.  0.] [0. 2.]
-        """
-        return self._candidates(self.sample(X, y), many_fits=True).as_path(
-            self.path_grid(penalties)
-        )
+    def _path(self, data: Sample, penalties: Vector | None) -> Path:
+        return self._candidates(data, many_fits=True).as_path(penalties)
 
     def _candidates(self, data: Sample, many_fits: bool) -> LassoCandidates:
         return lasso_candidates(data, self.intercept, self.standardize, self.weights, many_fits)
@@ -190,27 +172,13 @@ class PostLasso(Lasso):
         tuning = first.penalty, first.ridge_weight, first.curve
         return Fits(refit.coef, refit.intercept, *tuning, refit.inference, numbers=first.numbers)
 
-    def path(self, X: Any, y: Any, penalties: Any = None) -> Path:
-        """Refit on the selection at many penalties: by default, at the Lasso's knots.
-
-        Args:
-            X: The regressors, n rows by p columns.
-            y: The response.
-            penalties: The penalties at which to fit. By default they are `grid`, if it is set.
-
-        Returns:
-            A `Path`, whose `penalties` fall and whose `coef` has a row for each.
-
-        Example:
-            >>> import simstudy
-            >>> path = simstudy.PostLasso().path([-1, -1, 1, 1], [-2, -2, 2, 2], [20, 8])
-            >>> print(path.penalties.round(2), path.coef[:, 0].round(2))
-            [20.  8.] [0. 2.]
-        """
-        source: Any = self.selector or super()
-        if not hasattr(source, "path"):
-            raise InputError(f"{type(source).__name__} has no path on which to refit.")
-        path, data = source.path(X, y, penalties), self.sample(X, y)
+    def _path(self, data: Sample, penalties: Vector | None) -> Path:
+        if self.selector is None:
+            path = super()._path(data, penalties)
+        elif isinstance(self.selector, Penalised):
+            path = self.selector.path(data.X, data.y, penalties)
+        else:
+            raise InputError(f"{type(self.selector).__name__} has no path on which to refit.")
         refits = [self._refit(data, row) for row in path.coef]
         coef = np.vstack([refit.coef for refit in refits])
         return Path(path.penalties, coef, np.ravel([r.intercept for r in refits]), path.tau)

@@ -8,7 +8,8 @@ import numpy as np
 
 from simstudy.core.arrays import Indices, Matrix, Vector, squared_norms
 from simstudy.core.draws import Cache, Sample
-from simstudy.core.fits import Curve, Fits
+from simstudy.core.errors import InputError
+from simstudy.core.fits import Curve, Fits, Path
 from simstudy.core.options import Share
 from simstudy.estimators.candidates import ROWS_AT_ONCE, Criterion, LinearCandidates
 from simstudy.estimators.grids import continued_downwards
@@ -112,3 +113,11 @@ class RelaxedLasso(Penalised):
         return lasso.sample.fits(
             coef, penalty=penalty, curve=curve, numbers={"gamma": gammas[best]}
         )
+
+    def _path(self, data: Sample, penalties: Vector | None) -> Path:
+        if isinstance(self.gamma, tuple):
+            raise InputError("A path has one gamma: give a single number.")
+        lasso = lasso_candidates(data, self.intercept, self.standardize)
+        unrelaxed = lasso.as_path(penalties)
+        coef = RelaxedCandidates(lasso, self.gamma, Cache()).solve(unrelaxed.penalties)
+        return lasso.sample.path(unrelaxed.penalties, coef, unrelaxed.tau)

@@ -104,29 +104,11 @@ class Ridge(Constrained):
             inference=Sandwich(sample, self._smoother(data.regressors, penalty), self.errors),
         )
 
-    def path(self, X: Any, y: Any, penalties: Any = None) -> Path:
-        """Fit at many penalties: by default, across the whole range in which the fit changes.
-
-        Args:
-            X: The regressors, n rows by p columns.
-            y: The response.
-            penalties: The penalties at which to fit. By default they are `grid`, if it is set.
-
-        Returns:
-            A `Path`, whose `penalties` fall and whose `coef` has a row for each.
-
-        Example:
-            >>> import simstudy
-            >>> path = simstudy.Ridge().path([-1, -1, 1, 1], [-2, -2, 2, 2], [4, 12])
-            >>> print(path.penalties.round(2), path.coef[:, 0].round(2))
-            [12.  4.] [0.5 1. ]
-        """
+    def _path(self, data: Sample, penalties: Vector | None) -> Path:
         if isinstance(self.penalty, tuple):
             raise InputError("A path has one penalty for all columns: use Ridge().path.")
-        data = self.sample(X, y)
         path = ridge_candidates(data, self.intercept, self.standardize).path
-        if (grid := self.path_grid(penalties)) is None:
-            grid = path.default_grid()
+        grid = path.default_grid() if penalties is None else penalties
         return self.scaled(data).path(grid, path.coefficients(grid), path.tau(grid))
 
     def bias_and_variance(

@@ -13,7 +13,7 @@ from pydantic import Field
 from simstudy.core.arrays import Vector
 from simstudy.core.draws import Sample
 from simstudy.core.errors import OptionError, suggest
-from simstudy.core.fits import Curve, Fits
+from simstudy.core.fits import Curve, Fits, Path
 from simstudy.core.options import NonNegative, NonNegatives, Share
 from simstudy.core.truth import Tail, Truth
 from simstudy.estimators.base import Estimator, Method
@@ -60,15 +60,13 @@ class Tunable(Method):
         name = self.rule_name
         if name is None or name in self.formulas:
             return None
-        if name not in self.accepted_rules:
-            known = "does not apply to this method" if name in RULES else "is no rule"
-            choices = [*self.accepted_rules, *self.formulas]
-            advice = (
-                f"The choices are {', '.join(choices)}."
-                if name in RULES
-                else suggest(name, choices)
-            )
-            raise OptionError(self.rule_option, f"is {name!r}, which {known}. {advice}")
+        choices = [*self.accepted_rules, *self.formulas]
+        if name not in RULES:
+            problem = f"is {name!r}, which is no rule. {suggest(name, choices)}"
+            raise OptionError(self.rule_option, problem)
+        if name not in choices:
+            problem = f"is {name!r}, which does not apply to this method."
+            raise OptionError(self.rule_option, f"{problem} The choices are {', '.join(choices)}.")
         return RULES[name](self.folds)
 
     @property
@@ -163,10 +161,31 @@ class Penalised(Tunable, Estimator):
         coef = candidates.coefficients(np.array([penalty]))
         return candidates.sample.fits(coef, penalty=penalty, curve=curve)
 
-    def path_grid(self, penalties: Any) -> Vector | None:
-        """Return the penalties that were given to `path`, or else as `grid`, largest first."""
+    def path(self, X: Any, y: Any, penalties: Any = None) -> Path:
+        """Fit one data set at many penalties.
+
+        Args:
+            X: The regressors, n rows by p columns.
+            y: The response.
+            penalties: The penalties at which to fit. By default they are `grid`, if it is set.
+                Otherwise every form of the Lasso gives its knots, where the selection changes,
+                and ridge and the elastic net give the penalties that a rule starts from.
+
+        Returns:
+            A `Path`, whose `penalties` fall and whose `coef` has a row for each. Its `tau` is
+            what the penalty multiplies, such as ‖β‖₁ on the columns as fitted.
+
+        Example:
+            >>> import simstudy
+            >>> path = simstudy.Lasso().path([-1, -1, 1, 1], [-2, -2, 2, 2])
+            >>> print(path.penalties.round(2), path.coef[:, 0].round(2))
+            [16.  0.] [0. 2.]
+        """
         given = self.grid if penalties is None else penalties
-        return None if given is None else falling(given)
+        return self._path(self.sample(X, y), None if given is None else falling(given))
+
+    @abstractmethod
+    def _path(self, data: Sample, penalties: Vector | None) -> Path: ...
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -45,6 +45,23 @@ def test_refits_along_a_path_are_least_squares_of_minimum_norm(problem):
         assert_allclose(coef[support], expected, atol=1e-6 * np.abs(expected).max(initial=1e-3))
 
 
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda penalty: RelaxedLasso(penalty, 0.3),
+        lambda penalty: AdaptiveLasso(penalty, 2),
+        lambda penalty: ElasticNet(penalty, 0.5, rescale=True),
+        lambda penalty: PostLasso(ElasticNet(penalty, ridge_penalty=2)),
+    ],
+)
+@pytest.mark.parametrize("penalties", [None, [1, 90, 20]])
+def test_a_path_holds_the_single_fits(data, make, penalties):
+    path = make("cv").path(*data, penalties)
+    for penalty, coef, intercept in zip(path.penalties, path.coef, path.intercept, strict=True):
+        fit = make(penalty).fit(*data)
+        assert_allclose([*coef, intercept], [*fit.coef, fit.intercept], atol=1e-9)
+
+
 def test_the_ends_of_the_relaxed_lasso(data):
     unrelaxed, lasso = RelaxedLasso(gamma=1).fit(*data), Lasso().fit(*data)
     assert_allclose(unrelaxed.curve.values, lasso.curve.values, rtol=1e-9)
