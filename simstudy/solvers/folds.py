@@ -43,7 +43,9 @@ def split(
     Z: Matrix, y: Vector, held_out: Indices, centre: bool
 ) -> tuple[Matrix, Vector, Matrix, Vector]:
     """Training Z and y, then held-out Z and y, all less the training means if `centre`."""
-    training_Z, mean_Z, _ = standardise(read_only(np.delete(Z, held_out, axis=0)), centre, False)
-    training_y = np.delete(y, held_out)
-    mean_y = training_y.mean() if centre else 0.0
+    kept = np.ones(len(y), bool)
+    kept[held_out] = False
+    training_Z, mean_Z, _ = standardise(read_only(np.ascontiguousarray(Z[kept])), centre, False)
+    training_y = y[kept]
+    mean_y = training_y.sum() / len(training_y) if centre else 0.0
     return training_Z, training_y - mean_y, Z[held_out] - mean_Z, y[held_out] - mean_y

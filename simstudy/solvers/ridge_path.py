@@ -11,6 +11,8 @@ from simstudy.solvers.folds import split
 from simstudy.solvers.smoother import Span, residual_shares
 from simstudy.solvers.spectrum import Spectrum
 
+# A training set's singular values and their squares, and the held-out rows in chunks.
+Fold = tuple[Vector, Vector, list[tuple[Matrix, Vector]]]
 SMALL = 2000  # entries of U, up to which one loop beats a series of matrix products
 
 
@@ -19,7 +21,7 @@ class RidgePath:
 
     def __init__(self, spectrum: Spectrum, y: Vector, clusters: Indices | None = None) -> None:
         self.spectrum, self.y, self.clusters = spectrum, y, clusters
-        self._folds: dict[bytes, tuple[Vector, Matrix, Vector]] = {}
+        self._folds: dict[bytes, Fold] = {}
 
     @cached_property
     def span(self) -> Span:
@@ -81,13 +83,12 @@ class RidgePath:
 
     def fold_errors(self, penalties: Vector, folds: Sequence[Indices]) -> Matrix:
         """(folds, penalties): summed squared errors on the rows that each fold holds out."""
-        table = np.zeros((len(folds), len(penalties)))
+        table, column = np.zeros((len(folds), len(penalties))), penalties[:, None]
         for total, rows in zip(table, folds, strict=True):
-            d, terms, y = self._fold(rows)
-            gains = d / (d**2 + penalties[:, None] * (1 - len(rows) / len(self.y)))
-            for start in range(0, len(y), 2048):
-                some = slice(start, start + 2048)
-                total += squared_norms(y[some] - gains @ terms[some].T)
+            d, squares, chunks = self._fold(rows)
+            gains = d / (squares + column * (1 - len(rows) / len(self.y)))
+            for terms, y in chunks:
+                total += squared_norms(y - gains @ terms)
         return table
 
     def tau(self, penalties: Vector) -> Vector:
@@ -124,12 +125,14 @@ class RidgePath:
         spectrum = self.spectrum
         return spectrum.U * spectrum.d if spectrum.wide else spectrum.Z
 
-    def _fold(self, rows: Indices) -> tuple[Vector, Matrix, Vector]:
+    def _fold(self, rows: Indices) -> Fold:
         if (key := rows.tobytes()) not in self._folds:
             Z, y, held_Z, held_y = split(self._narrow, self.y, rows, self.spectrum.centred)
             training = Spectrum(Z, self.spectrum.centred)
             terms = (held_Z @ training.V) * (y @ training.U)
-            self._folds[key] = training.d, terms, held_y
+            starts = range(0, len(rows), 2048)
+            chunks = [(terms[i : i + 2048].T, held_y[i : i + 2048]) for i in starts]
+            self._folds[key] = training.d, training.d**2, chunks
         return self._folds[key]
 
 
