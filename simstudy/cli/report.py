@@ -23,13 +23,12 @@ def execute(arguments: argparse.Namespace) -> int:
         meant = [f"\n  simstudy report {shlex.quote(str(f))}" for f in _near(arguments.folder)]
         raise InputError(f"{error} Did you mean:{''.join(meant)}") if meant else error from None
 
-    from simstudy.report.files import PLOTS, TABLES
-    from simstudy.report.page import write_report
+    from simstudy.report.outputs import PLOTS, TABLES
 
-    page = write_report(results)
+    page = results.report()
     print(f"Report: {page}")
-    print(f"Tables: {page.parent / TABLES} (LaTeX and Markdown)")
-    print(f"Plots:  {page.parent / PLOTS} (PDF)")
+    print(f"Tables: {page.parent / TABLES} (LaTeX, Markdown and CSV)")
+    print(f"Plots:  {page.parent / PLOTS} (PDF, PNG and CSV)")
     return 0
 
 

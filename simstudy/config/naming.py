@@ -14,7 +14,7 @@ from simstudy.engine.study import Study
 def named_study(words: Sequence[str | Path | None], values: Mapping[str, Any] = {}) -> Study:
     """Load the study that these words describe. Hydra's `+experiment=NAME` is a name too."""
     given = [re.sub(r"^\+*experiments?=", "", w) if isinstance(w, str) else w for w in words]
-    overrides = [word for word in given if isinstance(word, str) and _is_override(word)]
+    overrides = [word for word in given if isinstance(word, str) and is_override(word)]
     names = [word for word in given if word is not None and word not in overrides]
     if len(names) > 1:
         raise InputError(
@@ -24,6 +24,6 @@ def named_study(words: Sequence[str | Path | None], values: Mapping[str, Any] = 
     return load_study(names[0] if names else None, overrides, values)
 
 
-def _is_override(word: str) -> bool:
+def is_override(word: str) -> bool:
     is_path = word.lower().endswith(SUFFIXES) or word.startswith("~/")
     return not is_path and bool(re.match(r"~[\w./@]+$|[^=]*=", word))

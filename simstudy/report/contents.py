@@ -1,112 +1,166 @@
-"""Which tables and plots a study's report holds, each under the name of its file."""
+"""The figures and tables that every study gets, as declarations under the names of their files."""
 
+import hashlib
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from matplotlib.figure import Figure
+from simstudy.report.declarations import FigureSpec, TableSpec
+from simstudy.report.view import StudyView
 
-from simstudy.report.charts.loops import draw_loops
-from simstudy.report.charts.series import Series
-from simstudy.report.charts.stacks import draw_stacks
-from simstudy.report.grid import one_line
-from simstudy.report.measures import Metrics
-from simstudy.report.plots import RISK, axes_of, draw, fits_in_panels
-from simstudy.report.ranks import rank
-from simstudy.report.tables import Table, Tabulator
-from simstudy.store.results import StoredResults
-
-MOST_ROWS = 1000
-MOST_PANELS = 25
+MOST_PANELS, QUICK_PANELS = 25, 12  # more than the second would make every run wait
+MOST_CATEGORIES = 20
+MOST_BAR_PANELS = 15
 LARGE_GRID = 50  # from so many scenarios, a nested-loop plot gives the overview
-MOST_OF_A_KIND = 4  # plots of coverage, and plots of custom metrics
-RANKED = ("wmse", "mse")
+MOST_OF_A_KIND = 4  # estimands and users' metrics that get figures of their own
+BESIDE_A_SCALAR = ("bias", "coverage", "rejection")
+OF_A_COEFFICIENT = ("bias", "variance", "mse", "coverage")
+TUNING = ("model_size", "true_positives", "false_positives", "penalty", "median_penalty")
 GROUPS = {  # the tables of a single scenario
-    "wmse": ("Risk", ["wmse", "bias2", "variance", "mse"]),
-    "baseline": ("Risk beside the baseline's", ["wmse_ratio", "wmse_difference"]),
-    "selection": (
-        "Selection and tuning",
-        ["model_size", "true_positives", "false_positives", "penalty", "ridge_weight"],
-    ),
+    "wmse": ("Risk", ("wmse", "bias2", "variance", "mse", "prediction_risk")),
+    "baseline": ("Risk beside the baseline's", ("wmse_ratio", "wmse_difference")),
+    "selection": ("Selection and tuning", (*TUNING, "ridge_weight")),
 }
-INTERVALS = "Bands and bars are 95% Monte Carlo intervals."
-COINCIDING = "Estimators that keep the same columns share one line."
-LOOPS = (
-    "Each position is one scenario. The staircases below give its settings, "
-    "rising through the levels in the order listed."
-)
 
 
-class Plot(NamedTuple):
-    name: str
-    title: str
-    caption: str
-    figure: Figure
+def headline_metrics(view: StudyView) -> list[str]:
+    """Return the main metric and, for a scalar estimand, its bias, coverage and rejection."""
+    main = view.metrics.get(view.main_metric)
+    others = view.named(BESIDE_A_SCALAR, main.estimand) if main and main.estimand else []
+    return list(dict.fromkeys([view.main_metric, *others]))
 
 
-def tables_of(results: StoredResults) -> dict[str, Table]:
-    tabulator, metrics = Tabulator(results, MOST_ROWS), Metrics.of(results)
-    tables = {}
-    if len(results.scenarios) == 1:
-        ranks = rank(results, "wmse", [0])
-        for name, (title, members) in GROUPS.items():
-            if present := [metric for metric in members if metric in metrics.built_in]:
-                tables[name] = tabulator.of_estimators(
-                    present, title, ranks if name == "wmse" else {}
-                )
-        if metrics.custom:
-            tables["custom"] = tabulator.of_estimators(metrics.custom, "Custom metrics")
+def shown_metrics(view: StudyView) -> list[str]:
+    """Return all but the mean penalty, which one huge value swamps, if there is its median."""
+    hidden = view.named(["penalty"]) if view.named(["median_penalty"]) else []
+    return [name for name in view.metrics if name not in hidden]
+
+
+def closing_tables(view: StudyView) -> list[TableSpec]:
+    """Return the tables that end a run."""
+    if not view.metrics:
+        return []
+    main, custom = view.metrics[view.main_metric], _custom(view)
+    if view.grid.size == 1:
+        metrics = headline_metrics(view)
+        metrics += [] if main.estimand else view.named(["bias2", "variance"])
+        tables = [_of_estimators([*metrics, *custom], "Performance" if main.estimand else "Risk")]
     else:
-        for metric in metrics.built_in:
-            ranks = rank(results, metric, tabulator.shown) if metric in RANKED else {}
-            tables[metric] = tabulator.of_metric(metric, ranks)
-        for name, metric in _custom_names(metrics).items():
-            tables[name] = tabulator.of_metric(metric)
-    if metrics.coefficients:
-        tables["coefficients"] = tabulator.of_coefficients()
-    return {name: table for name, table in tables.items() if table.rows and table.heads}
+        metrics = list(dict.fromkeys([*headline_metrics(view), *custom]))
+        tables = [_of_metric(view, metric) for metric in metrics]
+    others = [estimand for estimand in view.estimands if estimand != main.estimand]
+    measures = ("rmse", *BESIDE_A_SCALAR) if main.estimand else OF_A_COEFFICIENT
+    if metrics := [name for estimand in others for name in view.named(measures, estimand)]:
+        tables.append(_of_estimands(view, metrics))
+    return [replace(table, bold=False) for table in tables]
 
 
-def plots_of(results: StoredResults) -> Iterator[Plot]:
-    axes, metrics = axes_of(results), Metrics.of(results)
-    in_panels = not axes or fits_in_panels(axes, MOST_PANELS)
-    reading = INTERVALS if in_panels else LOOPS
-    risk = Series.of(results, "wmse", RISK)
-    if not risk.curves:
+def automatic_tables(view: StudyView) -> dict[str, TableSpec]:
+    shown = shown_metrics(view)
+    of_estimands = [name for name in shown if view.metrics[name].estimand]
+    others = [name for name in shown if name not in of_estimands]
+    tables = {}
+    if view.grid.size > 1:
+        for metric in dict.fromkeys([*headline_metrics(view), *others] if shown else []):
+            tables[file_name(view, metric)] = _of_metric(view, metric)
+    else:
+        for name, (caption, measures) in GROUPS.items():
+            if members := [metric for metric in view.named(measures) if metric in others]:
+                tables[name] = _of_estimators(members, caption)
+                others = [metric for metric in others if metric not in members]
+        if further := [metric for metric in others if metric not in _custom(view)]:
+            tables["further"] = _of_estimators(further, "Further measures")
+        if custom := _custom(view):
+            tables["custom"] = _of_estimators(custom, "Custom metrics")
+    if of_estimands:
+        name = "coefficients" if _are_coefficients(view) else "estimands"
+        tables[name] = _of_estimands(view, of_estimands)
+    return tables
+
+
+def risk_figure(view: StudyView) -> FigureSpec:
+    """Return the figure that ends a run."""
+    return _of_metrics(view, headline_metrics(view), QUICK_PANELS)
+
+
+def automatic_figures(view: StudyView) -> Iterator[tuple[str, FigureSpec]]:
+    if not view.metrics:
         return
-    yield Plot("wmse", "Risk", reading, draw(risk, axes, MOST_PANELS))
-    if in_panels and axes[1:] and len(results.scenarios) >= LARGE_GRID:
-        yield Plot("nested_loop", "Risk over the whole grid", LOOPS, draw_loops(risk, axes))
-    yield Plot(
-        "bias_variance",
-        "Squared bias and variance",
-        "Each panel has its own scale. An infinite risk is left out.",
-        draw_stacks(risk, Series.of(results, "bias2", ""), axes),
+    main, *headlines = headline_metrics(view)
+    first = _of_metrics(view, [main], MOST_PANELS)
+    yield file_name(view, main), first
+    axes = view.extract(first).remaining(["estimator"])
+    if first.kind is None and axes[1:] and view.grid.size >= LARGE_GRID:
+        yield "nested_loop", FigureSpec(kind="nested_loop")
+    if risk_parts(view, main):
+        few = view.grid.size <= MOST_BAR_PANELS
+        along = ["estimator"] if few else [key for axis in axes for key in axis]
+        spec = FigureSpec(kind="bias_variance", x=tuple(along), wrap=None if few else 1)
+        yield "bias_variance", replace(spec, sharey=False)
+    further = [*headlines, *view.named(["wmse_ratio", "model_size"])]
+    for estimand in view.estimands[:MOST_OF_A_KIND]:
+        further += view.named(["coverage"], estimand)
+    for metric in dict.fromkeys([*further, *_custom(view)[:MOST_OF_A_KIND]]):
+        if metric != main:
+            yield file_name(view, metric), _of_metrics(view, [metric], MOST_PANELS)
+
+
+def risk_parts(view: StudyView, metric: str) -> list[str]:
+    """Return the mean squared error that goes with a metric, and its variance, or nothing."""
+    estimand = view.metrics[metric].estimand
+    parts = view.named(["mse" if estimand else "wmse", "variance"], estimand)
+    return parts if parts[1:] else []
+
+
+def file_name(view: StudyView, metric: str) -> str:
+    """Return a safe name that depends on this metric alone, distinct even where case is ignored."""
+    record = view.metrics[metric]
+    name = "_".join(filter(None, [record.measure, record.estimand]))
+    name = name if record.measure else f"custom_{metric}"
+    if re.fullmatch("[a-z0-9_]{1,60}", name) and not name.endswith("_exact"):
+        return name
+    digest = hashlib.sha256(metric.encode()).hexdigest()[:6]
+    return "_".join([*re.findall("[a-z0-9]+", name.lower()[:50]), digest])
+
+
+def _custom(view: StudyView) -> list[str]:
+    return [name for name, record in view.metrics.items() if record.measure is None]
+
+
+def _are_coefficients(view: StudyView) -> bool:
+    return all(estimand.isdigit() for estimand in view.estimands)
+
+
+def _of_estimators(metrics: Sequence[str], caption: str) -> TableSpec:
+    return TableSpec(
+        metrics=tuple(metrics), rows=("estimator",), columns=("metric",), caption=caption
     )
-    for name, title, series in _further_series(results, metrics):
-        if series.curves:
-            caption = f"{reading} {COINCIDING}" if name == "model_size" and axes else reading
-            yield Plot(name, title, caption, draw(series, axes, MOST_PANELS))
 
 
-def _further_series(results: StoredResults, metrics: Metrics) -> Iterator[tuple[str, str, Series]]:
-    baselines = {scenario.baseline for scenario in results.scenarios} - {None}
-    baseline = one_line(str(*baselines)) if len(baselines) == 1 else "the baseline"
-    title = f"Risk relative to {baseline}"
-    yield "wmse_ratio", title, Series.of(results, "wmse_ratio", title, reference=1)
-    yield "model_size", "Model size", Series.of(results, "model_size", "Nonzero slopes")
-    levels = {scenario.measures["level"] for scenario in results.scenarios}
-    nominal = levels.pop() if len(levels) == 1 else None
-    for j in metrics.coefficients[:MOST_OF_A_KIND]:
-        title = f"Coverage of coefficient {j}"
-        yield f"coverage_{j}", title, Series.of(results, f"coverage[{j}]", title, nominal)
-    for name, metric in list(_custom_names(metrics).items())[:MOST_OF_A_KIND]:
-        yield name, one_line(metric), Series.of(results, metric, metric)
+def _of_metric(view: StudyView, metric: str) -> TableSpec:
+    keys = tuple(key for axis in view.grid.axes for key in axis)
+    return TableSpec(metrics=(metric,), rows=keys, columns=("estimator",))
 
 
-def _custom_names(metrics: Metrics) -> dict[str, str]:
-    """File names that are safe, and distinct even where case is ignored."""
-    return {
-        "_".join([f"custom{number}", *re.findall("[a-z0-9]+", metric.lower()[:40])]): metric
-        for number, metric in enumerate(metrics.custom, start=1)
-    }
+def _of_estimands(view: StudyView, metrics: Sequence[str]) -> TableSpec:
+    return TableSpec(
+        metrics=tuple(metrics),
+        rows=("estimator", "estimand"),
+        columns=("measure",),
+        caption="Chosen coefficients" if _are_coefficients(view) else "Estimands",
+    )
+
+
+def _of_metrics(view: StudyView, metrics: Sequence[str], most_panels: int) -> FigureSpec:
+    """Return lines or points in panels or, if those would be too many, a nested-loop plot."""
+    spec = FigureSpec(metric=tuple(metrics))
+    if not view.metrics:
+        return spec
+    extract = view.extract(spec)
+    axes = extract.axes_to_plot(["estimator", "metric"])
+    if not axes:
+        return spec
+    along = extract.variable(axes[0])
+    panels = extract.variable(["metric", *(key for axis in axes[1:] for key in axis)])
+    crowded = along.numbers is None and len(along.levels) > MOST_CATEGORIES
+    return replace(spec, kind="nested_loop") if crowded or panels.levels[most_panels:] else spec

@@ -1,13 +1,14 @@
 """A study's design in words, from what its manifest records."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import simstudy
-from simstudy.report.grid import Axis, spell, spell_settings
-from simstudy.report.measures import BUILT_IN, OF_A_COEFFICIENT, Metrics, estimator_labels
+from simstudy.report.contents import shown_metrics
+from simstudy.report.labels import joined
+from simstudy.report.view import StudyView
+from simstudy.report.words import abridged, spell, spell_settings
 from simstudy.store.manifest import EstimatorRecord
-from simstudy.store.results import StoredResults
 
 MOST_LISTED = 12  # values of one key
 WEIGHTS = {
@@ -17,68 +18,73 @@ WEIGHTS = {
 }
 
 
-class Entry(NamedTuple):
+class Definition(NamedTuple):
     name: str
     text: str
     detail: str = ""
 
 
-def swept_keys(axes: Sequence[Axis]) -> list[Entry]:
-    return [Entry(axis.name, axis.listing(MOST_LISTED)) for axis in axes]
-
-
-def processes(results: StoredResults) -> list[Entry]:
-    """Each distinct DGP, under the settings of the first scenario that has it."""
-    first_seen: dict[str, str] = {}
-    for scenario in results.scenarios:
-        first_seen.setdefault(scenario.dgp, spell_settings(scenario.settings))
-    return [Entry(settings, sentence) for sentence, settings in first_seen.items()]
-
-
-def estimators(results: StoredResults) -> list[Entry]:
+def swept_keys(view: StudyView) -> list[Definition]:
     entries = []
-    for label in estimator_labels(results):
-        records = [one.estimators[label] for one in results.scenarios if label in one.estimators]
-        calls = _distinct(record.description for record in records)
-        entries.append(Entry(label, _summary(records[0]), calls))
+    for axis in view.grid.axes:
+        levels = zip(*(map(spell, view.grid.values[key]) for key in axis), strict=True)
+        texts = [f"({', '.join(one)})" if one[1:] else one[0] for one in dict.fromkeys(levels)]
+        listing = ", ".join(abridged(texts, MOST_LISTED))
+        entries.append(
+            Definition(", ".join(axis), listing, str(joined(map(view.labels.key, axis))))
+        )
     return entries
 
 
-def measures(results: StoredResults) -> list[Entry]:
-    metrics = Metrics.of(results)
-    weights = {spell(scenario.measures["weight"]) for scenario in results.scenarios}
-    weight = " ".join(
-        WEIGHTS.get(one, "W is given in the configuration.") for one in sorted(weights)
-    )
-    levels = _distinct(scenario.measures["level"] for scenario in results.scenarios)
-    baselines = _distinct(scenario.baseline for scenario in results.scenarios)
+def processes(view: StudyView) -> list[Definition]:
+    """Return each distinct DGP, under the settings of the first scenario that has it."""
+    first_seen: dict[str, str] = {}
+    for scenario in view.results.scenarios:
+        first_seen.setdefault(scenario.dgp, spell_settings(scenario.settings))
+    return [Definition(settings, sentence) for sentence, settings in first_seen.items()]
+
+
+def estimators(view: StudyView) -> list[Definition]:
+    entries = []
+    for label in view.estimators:
+        records = [s.estimators[label] for s in view.results.scenarios if label in s.estimators]
+        text = f"{view.labels.estimator(label)}. {_summary(records[0])}"
+        text += " It is an oracle: it makes use of the truth." * (label in view.oracles)
+        entries.append(Definition(label, text, _distinct(one.description for one in records)))
+    return entries
+
+
+def measures(view: StudyView) -> list[Definition]:
+    """Return each measure once, however many estimands it is taken of."""
+    scenarios = view.results.scenarios
+    weights = sorted({spell(scenario.measures["weight"]) for scenario in scenarios})
     details = {
-        "wmse": weight,
-        "wmse_ratio": f"The baseline is {baselines}.",
-        "coverage": f"Their level is {levels}.",
+        "wmse": " ".join(WEIGHTS.get(one, "W is given in the configuration.") for one in weights),
+        "wmse_ratio": f"The baseline is {_distinct(one.baseline for one in scenarios)}.",
+        "coverage": f"The level is {_distinct(one.measures['level'] for one in scenarios)}.",
     }
-    entries = [
-        Entry(name, BUILT_IN[name].meaning, details.get(name, "")) for name in metrics.built_in
-    ]
-    if metrics.coefficients:
-        entries += [
-            Entry(f"{name}[j]", meaning, details.get(name, ""))
-            for name, meaning in OF_A_COEFFICIENT.items()
-        ]
-    return entries + [Entry(name, "The mean of a custom metric.") for name in metrics.custom]
-
-
-def provenance(results: StoredResults) -> list[Entry]:
-    versions = results.manifest["versions"]
+    alike: dict[tuple[str, bool], list[str]] = {}
+    for name in shown_metrics(view):
+        record = view.metrics[name]
+        alike.setdefault((record.measure or name, bool(record.estimand)), []).append(name)
     return [
-        Entry("Run on", results.manifest["created"]),
-        Entry("Seed", _distinct(scenario.seed for scenario in results.scenarios)),
-        Entry("Software", ", ".join(f"{name} {version}" for name, version in versions.items())),
+        Definition(_distinct(names), view.metrics[names[0]].description, details.get(measure, ""))
+        for (measure, _), names in alike.items()
+    ]
+
+
+def provenance(view: StudyView) -> list[Definition]:
+    manifest = view.results.manifest
+    software = (f"{name} {version}" for name, version in manifest["versions"].items())
+    return [
+        Definition("Run on", manifest["created"]),
+        Definition("Seed", _distinct(scenario.seed for scenario in view.results.scenarios)),
+        Definition("Software", ", ".join(software)),
     ]
 
 
 def _summary(record: EstimatorRecord) -> str:
-    """The first paragraph of its class's docstring, if the class is one of simstudy's."""
+    """Return the first paragraph of its class's docstring, if the class is one of simstudy's."""
     kind = record.description.partition("(")[0]
     if "method" in record.options or kind not in simstudy.__all__:
         return "The study's own method."
@@ -86,5 +92,4 @@ def _summary(record: EstimatorRecord) -> str:
 
 
 def _distinct(values: Iterable[object]) -> str:
-    texts = list(dict.fromkeys(map(spell, values)))
-    return ", ".join(texts[:MOST_LISTED]) + (", …" if texts[MOST_LISTED:] else "")
+    return ", ".join(abridged(list(dict.fromkeys(map(spell, values))), MOST_LISTED))

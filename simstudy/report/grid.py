@@ -1,110 +1,86 @@
-"""The shape of a study's grid, and the words for its points."""
+"""A study's scenarios, by the keys that a declaration can name."""
 
-import textwrap
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from simstudy.core.arrays import Indices, Vector
+from simstudy.core.arrays import Indices
+from simstudy.core.errors import OptionError, suggest
+from simstudy.report.words import UNSET, spell
 
-UNSET = "–"  # a swept key that one scenario does not have
-
-
-def spell(value: object) -> str:
-    """A setting, as it is typed on the command line."""
-    if value is None:
-        return "null"
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, float):
-        return f"{value:.12g}"
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(spell, value))}]"
-    return one_line(str(value))
+MOST_ENTRIES = 100  # of a list, beyond which they have no names of their own
 
 
-def one_line(text: str) -> str:
-    """Users' text with no line breaks and no control codes."""
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+class StudyGrid:
+    """Each key's value in each scenario, and the keys that move together.
+
+    Entry j of a key whose values are lists is a key too, `key[j]`. So is a key that an override
+    holds at one value, so that a declaration outlasts a run of part of its grid.
+    """
+
+    def __init__(
+        self,
+        settings: Sequence[Mapping[str, Any]],
+        axes: Sequence[Sequence[str]],
+        config: Mapping[str, Any],
+        arguments: Iterable[str] | None,
+    ) -> None:
+        self.size = len(settings)
+        self.configured = dict(flattened(config))
+        self.values: dict[str, list[Any]] = {}
+        self.axis_of: dict[str, int] = {}  # keys that move together have the same number
+        self.axes: list[list[str]] = []  # as they are shown, unless a declaration says otherwise
+        swept = dict.fromkeys(key for one in settings for key in one)
+        alone = [[key] for key in swept if not any(key in axis for axis in axes)]
+        for axis in (*axes, *alone):
+            columns = {key: [one.get(key, UNSET) for one in settings] for key in axis}
+            self.axes.append([self._add(key, values) for key, values in columns.items()])
+        for word in arguments or ():
+            name, is_override, text = word.lstrip("+").partition("=")
+            if is_override and name not in self.values:
+                self._add(name, [self.configured.get(name, text)] * self.size)
+
+    def scenarios(self, where: Mapping[str, Any]) -> Indices:
+        """Return the scenarios in which each key has the value given, or one of a list."""
+        kept = np.ones(self.size, dtype=bool)
+        for key, wanted in flattened(where):
+            if key not in self.values:
+                raise OptionError("where", f"names {key}, which is not swept. {self.hint(key)}")
+            texts = list(map(spell, self.values[key]))
+            is_choice = isinstance(wanted, list | tuple) and spell(wanted) not in texts
+            choices = list(map(spell, wanted if is_choice else [wanted]))
+            for choice in choices:
+                if choice not in texts:
+                    hint = suggest("", texts)
+                    raise OptionError(f"where.{key}", f"is {choice}, which no scenario has. {hint}")
+            kept &= np.isin(texts, choices)
+        if not kept.any():
+            raise OptionError("where", "leaves no scenario: drop one of its conditions.")
+        return np.flatnonzero(kept)
+
+    def hint(self, word: str, others: Iterable[str] = ()) -> str:
+        swept = [key for key, axis in self.axis_of.items() if axis < len(self.axes)]
+        return suggest(word, [*others, *swept])
+
+    def _add(self, key: str, values: list[Any]) -> str:
+        """Add a key with its entries. Return the one to show: an entry, if no other varies."""
+        columns = {key: values}
+        if all(isinstance(value, list | tuple) for value in values):
+            lengths = set(map(len, values))
+            if len(lengths) == 1 and max(lengths) <= MOST_ENTRIES:
+                entries = enumerate(zip(*values, strict=True), start=1)
+                columns |= {f"{key}[{j}]": list(entry) for j, entry in entries}
+        self.values |= columns
+        self.axis_of |= dict.fromkeys(columns, len(self.axes))
+        varying = [name for name, column in columns.items() if len(set(map(spell, column))) > 1]
+        return varying[1] if len(varying) == 2 else key
 
 
-def spell_row(settings: Mapping[str, Any], keys: Iterable[str]) -> list[str]:
-    return [spell(settings[key]) if key in settings else UNSET for key in keys]
-
-
-def spell_settings(settings: Mapping[str, Any]) -> str:
-    return " ".join(f"{key}={spell(value)}" for key, value in settings.items())
-
-
-def fold_key(key: str) -> str:
-    """A long key is broken at its dots, since the values under it are mostly short."""
-    return textwrap.fill(key.replace(".", ". "), 14, break_long_words=False).replace(". ", ".")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-@dataclass(frozen=True, eq=False)
-class Axis:
-    """A swept key, with any others that are zipped with it and not crossed."""
-
-    keys: list[str]
-    levels: list[tuple[str, ...]]  # for each level, the value of each key
-    codes: Indices  # each scenario's level
-    numbers: Vector | None  # the first key's levels, rising, if they are quantities
-
-    @property
-    def name(self) -> str:
-        return ", ".join(self.keys)
-
-    @property
-    def labels(self) -> list[str]:
-        return [", ".join(level) for level in self.levels]
-
-    def listing(self, most: int) -> str:
-        """The levels or, if there are too many, those at each end."""
-        labels = [f"({label})" for label in self.labels] if self.keys[1:] else self.labels
-        return ", ".join(labels if len(labels) <= most else [*labels[:4], "…", *labels[-2:]])
-
-    def title(self, code: int) -> str:
-        pairs = zip(self.keys, self.levels[code], strict=True)
-        return ", ".join(f"{key} = {value}" for key, value in pairs)
-
-
-def find_axes(settings: Sequence[Mapping[str, Any]], swept: Sequence[str]) -> list[Axis]:
-    """The keys that vary. The first is the best to plot along: numeric, with most levels."""
-    alone = [_axis_of([key], settings) for key in swept]
-    alone.sort(key=lambda axis: (-len(axis.levels), axis.numbers is None))
-    axes: list[Axis] = []
-    for axis in alone:
-        if len(axis.levels) > 1:
-            tied = [known for known in axes if not _crossed(known, axis)]
-            keys = [key for member in (*tied, axis) for key in member.keys]
-            axes = [known for known in axes if known not in tied]
-            axes.append(_axis_of(keys, settings) if tied else axis)
-    return sorted(axes, key=lambda axis: (axis.numbers is None, -len(axis.levels)))
-
-
-def loop_order(axes: Sequence[Axis]) -> Indices:
-    """The scenarios as nested loops would visit them, with the first axis innermost."""
-    return np.lexsort([axis.codes for axis in axes])
-
-
-def _axis_of(keys: list[str], settings: Sequence[Mapping[str, Any]]) -> Axis:
-    texts = [tuple(spell_row(one, keys)) for one in settings]
-    leading = {text: one.get(keys[0]) for text, one in zip(texts, settings, strict=True)}
-    levels, numbers = list(leading), None
-    numeric = keys[0] != "seed" and all(type(value) in (int, float) for value in leading.values())
-    if numeric and len({level[0] for level in levels}) == len(levels):
-        levels.sort(key=lambda level: float(level[0]))
-        numbers = np.array([float(level[0]) for level in levels])
-    position = {level: code for code, level in enumerate(levels)}
-    return Axis(keys, levels, np.array([position[text] for text in texts]), numbers)
-
-
-def _crossed(first: Axis, second: Axis) -> bool:
-    pairs = set(zip(first.codes, second.codes, strict=True))
-    return len(pairs) == len(first.levels) * len(second.levels)
+def flattened(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Yield each leaf of nested mappings, under its dotted name."""
+    for name, value in tree.items():
+        if isinstance(value, Mapping):
+            yield from flattened(value, f"{prefix}{name}.")
+        else:
+            yield f"{prefix}{name}", value

@@ -1,11 +1,11 @@
-"""What did not go to plan: skips, failures, and precision that was not reached."""
+"""What goes beside the numbers: notes, skips, failures, warnings and precision not reached."""
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from simstudy.report.grid import counted, one_line, spell_settings
+from simstudy.report.words import counted, one_line, spell_settings
 from simstudy.store.results import StoredResults
 
 PLACES_NAMED = 3
@@ -19,8 +19,10 @@ class Incident(NamedTuple):
 def incidents(results: StoredResults, most: int) -> dict[str, list[Incident]]:
     """By heading, with at most `most` under each."""
     kinds = {
+        "Notes": ([Incident(one_line(note)) for note in results.notes], "results.notes"),
         "Skipped": (_skips(results), "results.skips"),
         "Failed": (_failures(results), "results.failures"),
+        "Warned": (_warnings(results), "results.warnings"),
         "Short of the precision asked for": (_caps(results), ""),
     }
     listed = {}
@@ -33,8 +35,8 @@ def incidents(results: StoredResults, most: int) -> dict[str, list[Incident]]:
     return listed
 
 
-def replications_phrase(results: StoredResults) -> str:
-    counts = [scenario.replications for scenario in results.scenarios]
+def replications_phrase(results: StoredResults, scenarios: Iterable[int]) -> str:
+    counts = [results.scenarios[number].replications for number in scenarios]
     fewest = f"{min(counts):,} to " if min(counts) < max(counts) else ""
     return fewest + counted(max(counts), "replication")
 
@@ -66,6 +68,16 @@ def _failures(results: StoredResults) -> list[Incident]:
             f"first in replication {first}. {message}"
         )
         found.append(Incident(one_line(text), replay if isinstance(replay, str) else None))
+    return found
+
+
+def _warnings(results: StoredResults) -> list[Incident]:
+    """One for each estimator, with its first message."""
+    found = []
+    for label, own in results.warnings.groupby("estimator", sort=False):
+        count, first = counted(own["warnings"].sum(), "fit"), own["message"].iloc[0]
+        text = f"{label}{_where(results, list(own.index))}: {count} warned. The first: {first}"
+        found.append(Incident(one_line(text)))
     return found
 
 

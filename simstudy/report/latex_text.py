@@ -1,6 +1,8 @@
-"""Users' text, as LaTeX that prints in the standard fonts with no further packages."""
+"""Users' text as LaTeX that needs no further packages, and their LaTeX as plain text."""
 
+import re
 import unicodedata
+from collections.abc import Callable
 
 # Each word is a sign followed by its spelling.
 _IN_MATHEMATICS = r"""
@@ -16,9 +18,13 @@ _IN_MATHEMATICS = r"""
 _IN_TEXT = r"""
     #\# $\$ %\% &\& _\_ {\{ }\} [{[} ]{]} *{*} --{} ''{} `\`{} ^\^{} ~\~{} "\texttt{\char34}
     –--{} —---{} …\dots{} ‘{}` ’' “{}`` ”'' ß\ss{} ø\o{} Ø\O{} æ\ae{} ł\l{} Ł\L{}
+    Æ\AE{} œ\oe{} Œ\OE{} ı\i{} £\pounds{} €\texteuro{} ¥\textyen{} ¢\textcent{} §\S{} ¶\P{}
+    ©\copyright{} ®\textregistered{} ¡\textexclamdown{} ¿\textquestiondown{} ‰\textperthousand{}
 """
 _SPELLINGS = {word[0]: f"${{{word[1:]}}}$" for word in _IN_MATHEMATICS.split()}
 _SPELLINGS |= {word[0]: word[1:] for word in _IN_TEXT.split()}
+_SIGNS = {word[1:]: word[0] for word in _IN_MATHEMATICS.split() if word[1] in "\\^_"}
+_SIGNS |= {r"\epsilon": "ε", r"\phi": "φ", r"\leq": "≤", r"\geq": "≥", r"\ne": "≠"}
 _ACCENTS = dict(
     zip(
         "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
@@ -40,6 +46,29 @@ def escape(text: str) -> str:
         else:
             pieces.append(_SPELLINGS.get(sign) or _unlisted(sign))
     return "".join(pieces)
+
+
+def in_segments(source: str, text: Callable[[str], str], formula: Callable[[str], str]) -> str:
+    """Convert LaTeX, with one function for each `$formula$` and another for the text between."""
+    segments = re.split(r"((?<!\\)\$(?:\\.|[^$\\])+\$)", source)
+    return "".join((formula if n % 2 else text)(part) for n, part in enumerate(segments))
+
+
+def as_text(source: str) -> str:
+    """Return the nearest plain text to LaTeX, for formats that cannot typeset it."""
+
+    def spell(found: re.Match[str]) -> str:
+        token = found[0]
+        if token in _SIGNS:
+            return _SIGNS[token]
+        if found["name"]:  # with an argument it is a style, such as \mathrm, and else a word
+            return "" if source.startswith("{", found.end()) else found["name"]
+        if found["sign"]:
+            return " " if found["sign"] in ",;: " else found["sign"]
+        return {"~": " ", "--": "–", "$": "", "{": "", "}": ""}.get(token, token)
+
+    source = re.sub(r"\\hat\s*\{?(\\[A-Za-z]+|\w)\}?", "\\1\u0302", source)
+    return re.sub(r"\\(?P<name>[A-Za-z]+)|\\(?P<sign>.)|[_^]\d|--|[~${}]", spell, source)
 
 
 def _unlisted(sign: str) -> str:

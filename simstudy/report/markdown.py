@@ -2,8 +2,9 @@
 
 import re
 
-from simstudy.report.files import SIGNATURE
-from simstudy.report.tables import Cell, Table
+from simstudy.report.labels import Label
+from simstudy.report.latex_text import as_text, in_segments
+from simstudy.report.tables import ResultTable, TableCell
 
 # An underscore inside a word, as in lasso_cv, starts no emphasis.
 _MARKUP = re.compile(r"[\\`*\[\]<>|$&~#@]|(?<![^\W_])_|_(?![^\W_])")
@@ -14,24 +15,37 @@ def escape(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", text)
 
 
-def to_markdown(table: Table) -> str:
+def to_markdown(table: ResultTable) -> str:
     rows = [
-        [escape(head) for head in (*table.stub_heads, *table.heads)],
+        [_source(head) for head in (*table.stub_heads, *table.flat_heads)],
         [":--"] * len(table.stub_heads) + ["--:"] * len(table.heads),
         *(
-            [*map(escape, stub), *map(_cell, cells)]
+            [*map(_source, stub), *map(_cell, cells)]
             for stub, cells in zip(table.stubs, table.rows, strict=True)
         ),
     ]
+    caption = _source(table.caption).strip()
     blocks = [
-        f"<!-- {SIGNATURE} with each report. -->",
-        f"**{escape(table.title)}**",
+        caption and f"**{caption}**",
         "\n".join(f"| {' | '.join(row)} |" for row in rows),
-        escape(" ".join(table.full_notes(tied="Italic"))),
+        _source(table.notes(tied="Italic")),
     ]
-    return "\n\n".join(blocks) + "\n"
+    return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _cell(cell: Cell) -> str:
+def _source(label: Label) -> str:
+    return label.render(
+        escape, lambda tex: in_segments(tex, lambda t: escape(as_text(t)), _formula)
+    )
+
+
+def _formula(source: str) -> str:
+    """GitHub typesets a formula, but a bar or a bracket in it would first be read as markup."""
+    for sign, command in (r"\|", "Vert"), ("|", "vert"), ("<", "lt"), (">", "gt"):
+        source = source.replace(sign, rf"\{command}{{}}")
+    return source
+
+
+def _cell(cell: TableCell) -> str:
     emphasis = _EMPHASIS[cell.rank]
     return f"{emphasis}{cell.value}{emphasis} {escape(cell.aside)}".strip()

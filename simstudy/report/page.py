@@ -1,100 +1,119 @@
-"""The report: one HTML page that needs no other file, with its tables and plots for a paper."""
+"""Writing a study's risk plot, its declared figures and tables, and its report."""
 
 import json
 from base64 import b64encode
-from collections.abc import Mapping
 from pathlib import Path
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from typing import TYPE_CHECKING, NamedTuple
 
 from simstudy.engine.plan import Plan
-from simstudy.report import design
-from simstudy.report.contents import MOST_ROWS, Plot, plots_of, tables_of
-from simstudy.report.files import (
-    PAGE,
-    PLOTS,
-    RISK_PLOT,
-    SIGNATURE,
-    TABLES,
-    remove_outdated,
-    write_all,
-)
-from simstudy.report.grid import counted
+from simstudy.report import design, outputs
+from simstudy.report.contents import risk_figure
+from simstudy.report.grid import StudyGrid
 from simstudy.report.incidents import incidents, replications_phrase
-from simstudy.report.latex import to_document, to_latex
-from simstudy.report.markdown import to_markdown
-from simstudy.report.plots import axes_of, drawing, encode, save_risk_plot
-from simstudy.report.tables import Table
-from simstudy.store.results import StoredResults
+from simstudy.report.labels import read_labels
+from simstudy.report.latex import to_document
+from simstudy.report.outputs import PAGE, RISK_PLOT, TABLES
+from simstudy.report.tables import ResultTable
+from simstudy.report.tabulate import MOST_ROWS, published_table
+from simstudy.report.view import StudyView
+from simstudy.report.vocabulary import Vocabulary
+from simstudy.report.words import counted
+from simstudy.store.folder import write_files, written
 
+if TYPE_CHECKING:
+    from simstudy.report.results import Results
+
+RISK, DECLARED, REPORT = "risk", "declared", "report"  # the groups of files
 MOST_INCIDENTS = 100
+RISK_DPI = 150
+
+
+class Picture(NamedTuple):
+    name: str
+    title: str
+    caption: str
+    svg: str
 
 
 def check(plan: Plan) -> None:
     """Refuse, before any fit, a declaration that names something which the study lacks."""
+    study = plan.study
+    if study.presentation:
+        read_labels(study.presentation.get("labels"))
+        settings = [scenario.settings for scenario in study.scenarios]
+        grid = StudyGrid(settings, study.axes, study.config, study.arguments)
+        estimators = list(dict.fromkeys(e for one in study.scenarios for e in one.estimators))
+        metrics = None if plan.has_user_methods else plan.metrics
+        Vocabulary(grid, estimators, metrics).check_declared(study.presentation)
 
 
-def refresh(results: StoredResults, plot: bool) -> list[Path]:
-    """Bring the folder's plot up to date after a run, and return the files that were left alone."""
-    remove_outdated(results.folder)
+def refresh(results: "Results", plot: bool) -> list[Path]:
+    """Bring risk.png and any earlier outputs up to date, and return the files left alone."""
+    folder, files = results.folder, {}
     if plot:
-        save_risk_plot(results)
-    return []
+        view = results.view()
+        files[RISK_PLOT] = outputs.figure_of(view, risk_figure(view)).encode("png", RISK_DPI)
+    left = write_files(folder, files, RISK)
+    if written(folder, REPORT):
+        return left + write_report(results)
+    return left + (write_declared(results) if written(folder, DECLARED) else [])
 
 
-def write_report(results: StoredResults) -> Path:
-    """Write report.html, tables/ and plots/ in the results' folder. Returns the page."""
-    folder, tables = results.folder, tables_of(results)
-    files = {folder / TABLES / name: text.encode() for name, text in _table_files(tables).items()}
+def write_declared(results: "Results") -> list[Path]:
+    """Write the declared figures and tables, and return the files that were left alone."""
+    view = results.view()
+    files = outputs.table_files(outputs.tables_of(view, automatic=False))
+    for name, figure in outputs.figures_of(view, automatic=False):
+        files |= outputs.figure_files(name, figure)
+    return write_files(results.folder, files, DECLARED)
+
+
+def write_report(results: "Results") -> list[Path]:
+    """Write report.html, with every figure and table, and return the files that were left alone."""
+    view = results.view()
+    files: dict[str, dict[str, bytes]] = {}
+    tables: dict[str, ResultTable] = {}
     pictures = []
-    with drawing():
-        for plot in plots_of(results):
-            files[folder / PLOTS / f"{plot.name}.pdf"] = encode(plot.figure, "pdf")
-            pictures.append((plot, b64encode(encode(plot.figure, "svg")).decode()))
-    page = folder / PAGE
-    files[page] = _render(results, tables, pictures).encode()
-    write_all(files)
-    remove_outdated(folder, keeping={*files, folder / RISK_PLOT})
-    return page
-
-
-def _table_files(tables: Mapping[str, Table]) -> dict[str, str]:
-    every = {}
-    for name, table in tables.items():
-        every[name] = table
-        if exact := table.exact():
-            every[f"{name}_exact"] = exact
-    return {
-        **{f"{name}.tex": to_latex(table, name) for name, table in every.items()},
-        **{f"{name}.md": to_markdown(table) for name, table in every.items()},
-        "all.tex": to_document(every),
+    for group in DECLARED, REPORT:
+        own = outputs.tables_of(view, automatic=group == REPORT)
+        tables |= own
+        files[group] = outputs.table_files(own)
+        for name, figure in outputs.figures_of(view, automatic=group == REPORT):
+            files[group] |= outputs.figure_files(name, figure)
+            svg = b64encode(figure.encode("svg")).decode()
+            pictures.append(Picture(name, figure.heading, figure.caption, svg))
+    taken = set(map(str.lower, tables))
+    exact = {
+        closed.name: closed
+        for name, table in tables.items()
+        if f"{TABLES}/{name}.tex" in files[REPORT]
+        and (closed := table.exact())
+        and closed.name not in taken
     }
+    files[REPORT] |= outputs.table_files(exact, with_csv=False)
+    files[REPORT][f"{TABLES}/all.tex"] = to_document([*tables, *exact]).encode()
+    files[REPORT][PAGE] = _page(view, tables, pictures).encode()
+    return [path for group in files for path in write_files(results.folder, files[group], group)]
 
 
-def _render(
-    results: StoredResults, tables: Mapping[str, Table], pictures: list[tuple[Plot, str]]
-) -> str:
-    templates = Environment(
-        loader=PackageLoader("simstudy.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    estimators = design.estimators(results)
-    sizes = counted(len(results.scenarios), "scenario"), counted(len(estimators), "estimator")
-    return templates.get_template("report.html").render(
-        signature=SIGNATURE,
+def _page(view: StudyView, tables: dict[str, ResultTable], pictures: list[Picture]) -> str:
+    from simstudy.report.markup import render
+
+    results, estimators = view.results, design.estimators(view)
+    sizes = counted(view.grid.size, "scenario"), counted(len(estimators), "estimator")
+    return render(
+        "report.html",
         results=results,
-        sizes=[*sizes, replications_phrase(results)],
-        swept=design.swept_keys(axes_of(results)),
-        processes=design.processes(results),
+        sizes=[*sizes, replications_phrase(results, range(view.grid.size))],
+        swept=design.swept_keys(view),
+        processes=design.processes(view),
         most_rows=MOST_ROWS,
         estimators=estimators,
-        measures=design.measures(results),
-        provenance=design.provenance(results),
+        measures=design.measures(view),
+        provenance=design.provenance(view),
         config=json.dumps(results.manifest["config"], indent=2, ensure_ascii=False),
         incidents=incidents(results, MOST_INCIDENTS),
         pictures=pictures,
         tables=tables,
+        published=published_table(view),
     )

@@ -7,10 +7,12 @@ NEGLIGIBLE = 1e-10  # an error this small beside its value is floating-point noi
 Z95 = 1.959964  # standard errors in half of a 95% interval
 
 
-def with_error(value: float, mcse: float) -> tuple[str, str]:
-    """The value and its error, both ending at the same decimal place."""
+def with_error(value: float, mcse: float, digits: int | None = None) -> tuple[str, str]:
+    """Return the value and its error, to `digits` decimals or to those that the error supports."""
     if not math.isfinite(value):
         return str(value), ""
+    if digits is not None:
+        return f"{value:z.{digits}f}", "?" if math.isnan(mcse) else f"{mcse:.{digits}f}"
     if not math.isfinite(mcse):
         return significant(value, 3, keep_zeros=True), "inf" if mcse > 0 else "?"
     if mcse <= NEGLIGIBLE * abs(value):

@@ -1,5 +1,6 @@
 """The one look of every plot, and the colour and marker that each estimator keeps."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, cycle
@@ -34,6 +35,14 @@ _LOOKS = {
     "post_lasso_cv": ("#009e73", "D"),
     "post_lasso_plugin": ("#0b5d3b", "X"),
     "elastic_net_cv": ("#cc79a7", "P"),
+    "relaxed_lasso_cv": ("#44aa99", "p"),
+    "adaptive_lasso_cv": ("#aa4499", "<"),
+    "single_selection": ("#d55e00", "v"),
+    "double_selection": ("#0072b2", "s"),
+    "partialling_out": ("#009e73", "D"),
+    "dml": ("#cc79a7", "^"),
+    "long_regression": ("#555555", "h"),
+    "oracle_controls": ("#999933", "*"),
     "best_subset": ("#332288", "H"),
     "stepwise": ("#9a8fd8", "8"),
 }
@@ -42,6 +51,13 @@ _SPARE_COLOURS = (
     *("#ddaa33", "#003f5c", "#ff9d9a", "#5ab4ac", "#000000"),
 )
 _MARKERS = "osD^vPX<>ph*dH8"
+DASHES: list[Any] = [
+    "-",
+    *((0, dashes) for dashes in ((4, 1.5), (1, 1.2), (5, 1.2, 1, 1.2), (2, 2), (8, 2))),
+    *((0, dashes) for dashes in ((4, 1, 1, 1, 1, 1), (1, 2.5))),
+]
+NARROW = 4.5  # inches: one column of a journal is less
+_TICKS = {"size": 2.5, "width": 0.6, "pad": 2}
 
 _SETTINGS: dict[str, Any] = {
     "font.family": "DejaVu Sans",  # it comes with matplotlib, so plots look alike everywhere
@@ -81,12 +97,41 @@ _SETTINGS: dict[str, Any] = {
     "pdf.fonttype": 42,  # journals refuse Type 3 fonts
     "svg.hashsalt": "simstudy",  # the same plot gives the same file
 }
+_PAPER: dict[str, Any] = {
+    "axes.titlelocation": "center",
+    "axes.titlepad": 4,
+    "axes.titley": 1,
+    "axes.linewidth": 0.6,
+    "axes.axisbelow": True,
+    "grid.linewidth": 0.5,
+    "lines.linewidth": 1.2,
+    "lines.markersize": 4,
+    "lines.markeredgewidth": 0.8,
+    "figure.constrained_layout.use": False,
+    **{f"{axis}tick.major.{key}": value for axis in "xy" for key, value in _TICKS.items()},
+}
 
 
 @contextmanager
 def house_style() -> Iterator[None]:
     """Make and save figures inside this. The caller's own settings come back afterwards."""
     with matplotlib.style.context(["default", seaborn.axes_style("ticks"), _SETTINGS]):
+        yield
+
+
+@contextmanager
+def paper_style(width: float) -> Iterator[None]:
+    """The house style for a figure that is printed at its own size, so many inches wide."""
+    size = 8 if width < NARROW else 9
+    sizes = dict.fromkeys(("font.size", "axes.labelsize", "figure.labelsize"), size)
+    smaller = ("axes.titlesize", "legend.fontsize", "xtick.labelsize", "ytick.labelsize")
+    sizes |= dict.fromkeys(smaller, size - 1)
+    with house_style(), matplotlib.style.context([_PAPER, sizes]), warnings.catch_warnings():
+        # A letter that the font lacks shows as a box, which says as much as a warning for each.
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        # What seaborn uses of newer versions of pandas and matplotlib is no concern of a user's.
+        for category in DeprecationWarning, PendingDeprecationWarning:
+            warnings.filterwarnings("ignore", category=category, module="seaborn")
         yield
 
 

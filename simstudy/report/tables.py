@@ -1,212 +1,223 @@
-"""Tables of rounded results, ready to be set in any format."""
+"""A table of rounded results, ready to be set in any format."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import islice
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from simstudy.report.grid import one_line, spell_row
-from simstudy.report.incidents import replications_phrase
-from simstudy.report.measures import OF_A_COEFFICIENT, estimator_labels, title_of
-from simstudy.report.rounding import exact_beside, with_error
-from simstudy.store.results import StoredResults
+from simstudy.report.labels import Label, joined
+from simstudy.report.ranks import Rank
 
-Rank = Literal["best", "tied"]
 NO_MEAN = "†"
 
 
 @dataclass(frozen=True)
-class Cell:
-    value: str = ""  # a number or, where there is none, "skipped", "failed" or nothing
+class TableCell:
+    value: str = ""  # a number or, where there is none, a word such as "skipped"
     error: str = ""
     exact: str = ""
     failures: int = 0
+    warnings: int = 0
     rank: Rank | None = None
+    is_number: bool = True
+    numbers: tuple[float, float] = (math.nan, math.nan)  # the value and its error, unrounded
 
-    @property
-    def is_number(self) -> bool:
-        return self.value not in ("", "skipped", "failed", "undefined")
+    @classmethod
+    def absent(cls, why: str = "") -> "TableCell":
+        return cls(why, is_number=False)
 
     @property
     def remark(self) -> str:
         """What follows the number and its error."""
-        no_mean = NO_MEAN if self.exact.endswith("inf") else ""
-        return no_mean + (f" [{self.failures}]" if self.failures else "")
+        marks = NO_MEAN if self.exact.endswith("inf") else ""
+        marks += f" [{self.failures}]" if self.failures else ""
+        return marks + (f" [{self.warnings} warned]" if self.warnings else "")
 
     @property
     def aside(self) -> str:
         """All that follows the number."""
-        return (f"({self.error})" if self.error else "") + self.remark
-
-    def __str__(self) -> str:
-        return f"{self.value} {self.aside}".strip()
+        return ((f"({self.error})" if self.error else "") + self.remark).strip()
 
 
-@dataclass(frozen=True)
-class Table:
-    title: str
-    stub_heads: list[str]  # a stub is the words that name a row
-    stubs: list[list[str]]
-    heads: list[str]
-    rows: list[list[Cell]]
-    key: str  # says what the numbers are
+class Heading(NamedTuple):
+    """One tier of a column's heading."""
+
+    value: Label
+    key: Label | None = None  # the swept key that has this value
+
+    @property
+    def in_full(self) -> Label:
+        return self.value if self.key is None else self.key + " = " + self.value
+
+
+@dataclass(frozen=True, repr=False)
+class ResultTable:
+    """A table of results, as `Results.table` returns it. A notebook shows it as HTML.
+
+    `frame` and `mcse` hold its numbers unrounded. `to_latex`, `to_markdown` and `to_csv` give
+    the text of a file.
+    """
+
+    caption: Label
+    stub_heads: list[Label]  # a stub is the words that name a row
+    stubs: list[list[Label]]
+    heads: list[list[Heading]]  # for each column, from the top tier down
+    rows: list[list[TableCell]]
+    key: str = ""  # says what the numbers are
+    remarks: list[Label] = field(default_factory=list)  # on the estimators and the study
     omitted: int = 0  # rows beyond the limit
+    annotated: bool = True  # whether notes are printed under it
+    name: str = "results"  # of its files and its LaTeX label
 
-    def cells(self) -> Iterator[Cell]:
+    @property
+    def frame(self) -> pd.DataFrame:
+        """The values, with the table's rows and columns."""
+        return self._frame(0)
+
+    @property
+    def mcse(self) -> pd.DataFrame:
+        """The Monte Carlo standard errors, laid out like `frame`."""
+        return self._frame(1)
+
+    def to_latex(self, name: str | None = None) -> str:
+        """Return a LaTeX table, with the label `tab:name`."""
+        from simstudy.report.latex import to_latex
+
+        return to_latex(self, name or self.name)
+
+    def to_markdown(self) -> str:
+        """Return the table in GitHub's Markdown."""
+        from simstudy.report.markdown import to_markdown
+
+        return to_markdown(self)
+
+    def to_csv(self) -> str:
+        """Return the table with every digit, and with each error beside its value."""
+        from simstudy.store.files import csv_text
+
+        heads = [f"{head}{part}" for head in self.flat_heads for part in ("", " (mcse)")]
+        body = [
+            [*map(str, stub), *(number for cell in row for number in cell.numbers)]
+            for stub, row in zip(self.stubs, self.rows, strict=True)
+        ]
+        return csv_text([[*map(str, self.stub_heads), *heads], *body])
+
+    def _repr_html_(self) -> str:
+        from simstudy.report.markup import render
+
+        return render("notebook.html", tables=[self], results=None, incidents={})
+
+    def __repr__(self) -> str:
+        from simstudy.report.terminal import as_text
+
+        return as_text(self)
+
+    @property
+    def flat_heads(self) -> list[Label]:
+        """The columns' headings, for a format that has one line for them."""
+        return [joined(tier.in_full for tier in head) for head in self.heads]
+
+    def tiers(self) -> list[list[tuple[Label, int]]]:
+        """Return the header's lines: each heading, with the number of columns that it spans."""
+        paths = [
+            [label for tier in head for label in (tier.key, tier.value) if label is not None]
+            for head in self.heads
+        ]
+        depth = len(paths[0])
+        upper = [
+            [(path[-1], len(list(run))) for path, run in groupby(p[: line + 1] for p in paths)]
+            for line in range(depth - 1)
+        ]
+        return [*upper, [(path[-1], 1) for path in paths]]
+
+    def sparse_stubs(self) -> list[list[Label]]:
+        """Return the stubs, with blanks where the outer ones repeat the row above."""
+        sparse = []
+        for above, stub in zip([[], *self.stubs], self.stubs, strict=False):
+            same = [stub[: j + 1] == above[: j + 1] for j in range(len(stub) - 1)]
+            sparse.append([Label()] * sum(same) + stub[sum(same) :])
+        return sparse
+
+    def cells(self) -> Iterator[TableCell]:
         return (cell for row in self.rows for cell in row)
 
-    def notes(self) -> list[str]:
-        """What the signs in this table mean."""
-        errors = {cell.error for cell in self.cells()}
+    def signs(self) -> list[str]:
+        """Return what the signs in this table mean."""
+        cells = list(self.cells())
+        errors = {cell.error for cell in cells}
         applies = {
-            "(inf): the loss has no variance, so this mean has no standard error.": "inf" in errors,
+            "(inf): there is no standard error, because the loss has no variance or a few draws "
+            "dominate the mean.": "inf" in errors,
             "(?): too few draws succeeded to give a standard error.": "?" in errors,
             f"{NO_MEAN}: the true value is infinite, so this average never settles.": any(
-                NO_MEAN in cell.remark for cell in self.cells()
+                NO_MEAN in cell.remark for cell in cells
             ),
             "[n]: n draws failed, and the number describes the others.": any(
-                cell.failures for cell in self.cells()
+                cell.failures for cell in cells
             ),
+            "[n warned]: n fits gave a warning, and are kept.": any(c.warnings for c in cells),
             f"{self.omitted:,} more rows are in summary.csv.": self.omitted > 0,
         }
         return [note for note, needed in applies.items() if needed]
 
-    def full_notes(self, tied: str) -> list[str]:
-        """All that a reader needs, in a format that sets ties in the style named."""
+    def notes(self, tied: str) -> Label:
+        """Return all that a reader needs, for a format that sets ties in the style named."""
         ranks = {cell.rank for cell in self.cells()}
         notes = [self.key]
         if "best" in ranks:
             notes.append("Bold: the least risk.")
         if "tied" in ranks:
             notes.append(f"{tied}: within 1.96 paired standard errors of it.")
-        return notes + self.notes()
+        return joined([*notes, *self.signs(), *self.remarks] if self.annotated else [], " ")
 
-    def exact(self) -> "Table | None":
-        """The closed forms, in the rows and columns that have any."""
+    def exact(self) -> "ResultTable | None":
+        """Return the closed forms, in the rows and columns that have any."""
         known = np.array([[bool(cell.exact) for cell in row] for row in self.rows])
         down, across = np.flatnonzero(known.any(axis=1)), np.flatnonzero(known.any(axis=0))
         if not len(down):
             return None
+        texts = [[self.rows[row][column].exact for column in across] for row in down]
         return replace(
             self,
-            title=f"{self.title}: exact values",
+            caption=self.caption + ": exact values",
             stubs=[self.stubs[row] for row in down],
             heads=[self.heads[column] for column in across],
-            rows=[[Cell(self.rows[row][column].exact) for column in across] for row in down],
+            rows=[[TableCell(text, is_number=bool(text)) for text in row] for row in texts],
             key="Closed forms, to the digits of their simulated counterparts.",
+            remarks=[],
+            name=f"{self.name}_exact",
         )
 
-    def split(self, widths: Sequence[float], room: float) -> list["Table"]:
-        """As few tables as will each fit the room, with the columns shared out evenly."""
+    def split(self, widths: Sequence[float], room: float) -> list["ResultTable"]:
+        """Return as few tables as will each fit the room, with the columns shared out evenly."""
         count = len(widths)
-        for pieces in range(1, count + 1):
-            edges = [math.ceil(count * piece / pieces) for piece in range(pieces + 1)]
-            parts = [slice(*edges[piece : piece + 2]) for piece in range(pieces)]
-            if pieces == count or all(sum(widths[part]) <= room for part in parts):
-                return [
-                    replace(self, heads=self.heads[part], rows=[row[part] for row in self.rows])
-                    for part in parts
-                ]
+        groups = [j for j in range(count) if not j or self.heads[j][0] != self.heads[j - 1][0]]
+        for starts in groups, list(range(count)):  # a group of columns stays whole if it can
+            for pieces in range(1, len(starts) + 1):
+                edges = [starts[math.ceil(len(starts) * n / pieces)] for n in range(pieces)]
+                parts = [slice(*ends) for ends in zip(edges, [*edges[1:], count], strict=True)]
+                if pieces == count or all(sum(widths[part]) <= room for part in parts):
+                    return [
+                        replace(self, heads=self.heads[part], rows=[r[part] for r in self.rows])
+                        for part in parts
+                    ]
         return []
 
+    def _frame(self, which: int) -> pd.DataFrame:
+        def index(entries: list[list[Label]], names: Sequence[Label | None]) -> pd.Index | None:
+            texts = [tuple(map(str, entry)) for entry in entries]
+            if not (texts and names):
+                return None
+            tiers = pd.MultiIndex.from_tuples(texts, names=[name and str(name) for name in names])
+            return tiers if names[1:] else tiers.get_level_values(0)
 
-@dataclass(frozen=True)
-class Tabulator:
-    """Lays out one study's summary, in tables of at most `most_rows` rows."""
-
-    results: StoredResults
-    most_rows: int
-
-    def of_metric(self, metric: str, ranks: Mapping[tuple[int, str], Rank] = {}) -> Table:
-        """Scenarios down and estimators across."""
-        summary = self.results.summary
-        measured = set(summary.loc[summary["metric"] == metric, "estimator"])
-        labels = [label for label in estimator_labels(self.results) if label in measured]
-        rows = [
-            [
-                replace(self._cell(at, label, metric), rank=ranks.get((at, label)))
-                for label in labels
-            ]
-            for at in self.shown
-        ]
-        return Table(
-            title_of(metric),
-            self.results.swept,
-            [self._stub(at) for at in self.shown],
-            [one_line(label) for label in labels],
-            rows,
-            self._key,
-            len(self.results.scenarios) - len(rows),
+        heads = [[tier.value for tier in head] for head in self.heads]
+        return pd.DataFrame(
+            [[cell.numbers[which] for cell in row] for row in self.rows],
+            index=index(self.stubs, self.stub_heads),
+            columns=index(heads, [tier.key for head in self.heads[:1] for tier in head]),
         )
-
-    def of_estimators(
-        self, metrics: Sequence[str], title: str, ranks: Mapping[tuple[int, str], Rank] = {}
-    ) -> Table:
-        """Estimators down and metrics across, for a study of one scenario."""
-        labels = estimator_labels(self.results)
-        rows = [[self._cell(0, label, metric) for metric in metrics] for label in labels]
-        for label, row in zip(labels, rows, strict=True):
-            row[0] = replace(row[0], rank=ranks.get((0, label)))
-        stubs = [[one_line(label)] for label in labels]
-        return Table(
-            title, ["estimator"], stubs, [one_line(name) for name in metrics], rows, self._key
-        )
-
-    def of_coefficients(self) -> Table:
-        """A row for each scenario, estimator and chosen coefficient."""
-        summary = self.results.summary
-        biases = summary[summary["metric"].str.startswith("bias[")]
-        found: Iterable[tuple[int, str, str]] = zip(
-            biases.index, biases["estimator"], biases["metric"].str.slice(5, -1), strict=True
-        )
-        places = list(islice(found, self.most_rows))
-        with_intervals = summary["metric"].str.startswith("coverage[").any()
-        heads = [name for name in OF_A_COEFFICIENT if with_intervals or name != "coverage"]
-        return Table(
-            "Chosen coefficients",
-            [*self.results.swept, "estimator", "j"],
-            [[*self._stub(at), one_line(label), j] for at, label, j in places],
-            heads,
-            [[self._cell(at, label, f"{name}[{j}]") for name in heads] for at, label, j in places],
-            self._key,
-            len(biases) - len(places),
-        )
-
-    @property
-    def shown(self) -> range:
-        return range(min(len(self.results.scenarios), self.most_rows))
-
-    @cached_property
-    def _key(self) -> str:
-        replications = replications_phrase(self.results)
-        return f"Monte Carlo standard errors are in parentheses; {replications}."
-
-    @cached_property
-    def _numbers(self) -> dict[tuple[int, str, str], tuple[float, float, float, int]]:
-        summary = self.results.summary
-        rows = summary[summary.index < self.most_rows]
-        keys = zip(rows.index, rows["estimator"].tolist(), rows["metric"].tolist(), strict=True)
-        numbers = rows[["value", "mcse", "exact", "failures"]].itertuples(index=False, name=None)
-        return dict(zip(keys, numbers, strict=True))
-
-    def _stub(self, scenario: int) -> list[str]:
-        return spell_row(self.results.scenarios[scenario].settings, self.results.swept)
-
-    def _cell(self, scenario: int, label: str, metric: str) -> Cell:
-        record = self.results.scenarios[scenario]
-        if label not in record.estimators:
-            return Cell("skipped" if label in record.skipped else "")
-        if record.estimators[label].failures == record.replications:
-            return Cell("failed")
-        if (scenario, label, metric) not in self._numbers:
-            return Cell()
-        value, mcse, exact, failures = self._numbers[scenario, label, metric]
-        if math.isnan(value):
-            return Cell("failed" if failures == record.replications else "undefined")
-        if label == record.baseline and metric in ("wmse_ratio", "wmse_difference"):
-            return Cell(f"{value:g}", failures=int(failures))  # beside itself: nothing is estimated
-        return Cell(*with_error(value, mcse), exact_beside(exact, value, mcse), int(failures))

@@ -1,5 +1,7 @@
 """The tables that end a run."""
 
+import io
+
 from rich import box
 from rich.cells import cell_len
 from rich.console import Console
@@ -7,10 +9,12 @@ from rich.padding import Padding
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from simstudy.report.grid import fold_key, spell_settings
+from simstudy.report.contents import closing_tables
 from simstudy.report.incidents import incidents
-from simstudy.report.measures import Metrics
-from simstudy.report.tables import Table, Tabulator
+from simstudy.report.tables import ResultTable
+from simstudy.report.tabulate import tabulate
+from simstudy.report.view import StudyView
+from simstudy.report.words import fold_key, one_line, spell_settings
 from simstudy.store.results import StoredResults
 
 MOST_ROWS = 40
@@ -21,17 +25,32 @@ LINE_UNDER_HEADS = box.Box("    \n    \n────\n    \n    \n    \n    \n  
 
 
 def show(results: StoredResults, console: Console) -> None:
-    """Print value (error), then whatever was skipped, failed or fell short."""
-    tables = [table for table in _tables(results) if table.rows and table.heads]
-    for table in tables:
-        console.print(Text(f"\n{table.title}", style="bold"))
-        for number, part in enumerate(_fit(table, console.width)):
-            if number:
-                console.print()
-            console.print(_render(part), crop=False)
+    """Print value (error), then the notes, skips, failures and warnings."""
+    view, tables = StudyView(results), []
+    for spec in closing_tables(view):
+        table = tabulate(view, spec, MOST_ROWS, readable=False)
+        if spec.caption is None:  # the table of one metric
+            [metric] = spec.metrics
+            title = str(view.labels.metric(metric))
+            title += f" ({one_line(metric)})" * (title != one_line(metric))
+        else:
+            settings = spell_settings(results.scenarios[0].settings) * (view.grid.size == 1)
+            title = f"{table.caption} {settings}".strip()
+        console.print(Text(f"\n{title}", style="bold"))
+        _print(table, console)
+        tables.append(table)
     if tables:
-        notes = dict.fromkeys(note for table in tables for note in table.notes())
-        console.print(Text("\n".join(["", tables[0].key, *notes]), style="dim"))
+        signs = dict.fromkeys(sign for table in tables for sign in table.signs())
+        oracles = [
+            f"{view.labels.own.get(label, one_line(label))} is an oracle: it uses the truth."
+            for label in view.estimators
+            if label in view.oracles
+        ]
+        console.print(Text("\n".join(["", tables[0].key, *signs, *oracles]), style="dim"))
+    show_incidents(results, console)
+
+
+def show_incidents(results: StoredResults, console: Console) -> None:
     for heading, listed in incidents(results, MOST_INCIDENTS).items():
         console.print(Text(f"\n{heading}", style="bold"))
         for text, command in listed:
@@ -40,28 +59,36 @@ def show(results: StoredResults, console: Console) -> None:
                 console.print(Text(f"    {command}", style="cyan"), soft_wrap=True)
 
 
-def _tables(results: StoredResults) -> list[Table]:
-    tabulator, metrics = Tabulator(results, MOST_ROWS), Metrics.of(results)
-    if len(results.scenarios) == 1:
-        title = f"Risk {spell_settings(results.scenarios[0].settings)}".strip()
-        tables = [tabulator.of_estimators(["wmse", "bias2", "variance", *metrics.custom], title)]
-    else:
-        tables = [tabulator.of_metric(metric) for metric in ("wmse", *metrics.custom)]
-    return [*tables, tabulator.of_coefficients()] if metrics.coefficients else tables
+def as_text(table: ResultTable) -> str:
+    """Return one table as a terminal shows it."""
+    text = io.StringIO()
+    console = Console(file=text, width=100, force_jupyter=False, color_system=None)
+    console.print(Text(str(table.caption)))
+    _print(table, console)
+    if table.annotated:
+        console.print(Text(" ".join([table.key, *table.signs(), *map(str, table.remarks)])))
+    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
 
-def _fit(table: Table, width: int) -> list[Table]:
+def _print(table: ResultTable, console: Console) -> None:
+    for number, part in enumerate(_fit(table, console.width)):
+        if number:
+            console.print()
+        console.print(_render(part), crop=False)
+
+
+def _fit(table: ResultTable, width: int) -> list[ResultTable]:
     room = width + GAP - sum(stub + GAP for stub in _stub_widths(table))
     return table.split([column + GAP for column in _widths(table)], room)
 
 
-def _stub_widths(table: Table) -> list[int]:
-    columns = zip(map(fold_key, table.stub_heads), *table.stubs, strict=True)
-    lines = ["\n".join(column).split("\n") for column in columns]
+def _stub_widths(table: ResultTable) -> list[int]:
+    columns = zip((fold_key(str(head)) for head in table.stub_heads), *table.stubs, strict=True)
+    lines = ["\n".join(map(str, column)).split("\n") for column in columns]
     return [min(max(map(cell_len, column)), LONGEST_LABEL) for column in lines]
 
 
-def _aligned(table: Table) -> list[list[str]]:
+def _aligned(table: ResultTable) -> list[list[str]]:
     """Each column's cells, with the values ending in line and the errors starting in line."""
     columns = []
     for cells in zip(*table.rows, strict=True):
@@ -76,14 +103,14 @@ def _aligned(table: Table) -> list[list[str]]:
     return columns
 
 
-def _widths(table: Table) -> list[int]:
+def _widths(table: ResultTable) -> list[int]:
     return [
         max(min(cell_len(head), LONGEST_LABEL), *map(len, column))
-        for head, column in zip(table.heads, _aligned(table), strict=True)
+        for head, column in zip(map(str, table.flat_heads), _aligned(table), strict=True)
     ]
 
 
-def _render(table: Table) -> RichTable:
+def _render(table: ResultTable) -> RichTable:
     stub_widths, widths = _stub_widths(table), _widths(table)
     # With a width of its own the table overruns a narrow console, and never cuts a number.
     shown = RichTable(
@@ -94,13 +121,13 @@ def _render(table: Table) -> RichTable:
         width=sum(width + GAP for width in (*stub_widths, *widths)) - GAP,
     )
     for head, width in zip(table.stub_heads, stub_widths, strict=True):
-        shown.add_column(Text(fold_key(head)), overflow="fold", width=width)
-    for head, width in zip(table.heads, widths, strict=True):
-        shown.add_column(Text(head, justify="center"), overflow="fold", width=width)
+        shown.add_column(Text(fold_key(str(head))), overflow="fold", width=width)
+    for head, width in zip(table.flat_heads, widths, strict=True):
+        shown.add_column(Text(str(head), justify="center"), overflow="fold", width=width)
     columns = [
         [text.center(width) for text in column]
         for column, width in zip(_aligned(table), widths, strict=True)
     ]
     for stub, *cells in zip(table.stubs, *columns, strict=True):
-        shown.add_row(*map(Text, (*stub, *cells)))
+        shown.add_row(*map(Text, (*map(str, stub), *cells)))
     return shown

@@ -23,7 +23,7 @@ def test_a_figure_comes_in_three_forms_and_is_the_same_each_time(tmp_path):
 
 @pytest.mark.parametrize("with_data", [False, True])
 def test_with_no_name_it_draws_all_that_it_has_data_for(monkeypatch, capsys, with_data):
-    monkeypatch.setattr(output, "write_figures", lambda names, out, data: names)
+    monkeypatch.setattr(output, "write_figures", lambda names, out, data: [(n, []) for n in names])
     assert main(["figures", *["--data", "cps09mar.txt"] * with_data]) == 0
     lines = capsys.readouterr().out.splitlines()
     assert all(name in line for name, line in zip(FIGURES, lines, strict=True))

@@ -1,11 +1,19 @@
 import numpy as np
 import pytest
 
-from simstudy import OLS, NormalMeans, Regression, Ridge, Shrinkage, SteinRule, Unshrunk
+import simstudy
+from simstudy import (
+    OLS,
+    NormalMeans,
+    Regression,
+    Results,
+    Ridge,
+    Shrinkage,
+    SteinRule,
+    Unshrunk,
+)
 from simstudy.engine.runner import run_study
 from simstudy.engine.study import Scenario, Study
-from simstudy.estimators.custom import Custom
-from simstudy.measures.measures import CustomMetric, Measures
 
 
 def fragile(X, y):
@@ -23,21 +31,24 @@ def largest_error(estimate, truth):
 
 
 @pytest.fixture(scope="session")
-def run_scenarios(tmp_path_factory):
-    def run(scenarios, **options):
-        study = Study(name="study", scenarios=tuple(scenarios), **options)
-        return run_study(study, tmp_path_factory.mktemp("results"), jobs=1)
+def run_study_of(tmp_path_factory):
+    """`simstudy.run` in a new folder, without the plot."""
+
+    def run(*words, **values):
+        return simstudy.run(
+            *words, out=tmp_path_factory.mktemp("results"), jobs=1, plot=False, **values
+        )
 
     return run
 
 
 @pytest.fixture(scope="session")
-def run_means(run_scenarios):
+def run_means(tmp_path_factory):
     """A function from each scenario's settings to a normal-means study, which reads K and lam."""
 
-    def run(settings, estimators=None, replications=50, **options):
+    def run(settings, estimators=None, presentation=None, replications=50, **options):
         estimators = estimators or {"unshrunk": Unshrunk(), "james_stein": SteinRule()}
-        return run_scenarios(
+        scenarios = (
             Scenario(
                 dgp=NormalMeans(K=one.get("K", 6), noncentrality=one.get("lam", 1)),
                 estimators=estimators,
@@ -47,8 +58,21 @@ def run_means(run_scenarios):
             )
             for one in settings
         )
+        study = Study(
+            name="study",
+            scenarios=tuple(scenarios),
+            axes=tuple((key,) for key in settings[0]),
+            presentation=presentation or {},
+        )
+        return Results.of(run_study(study, tmp_path_factory.mktemp("results"), jobs=1))
 
     return run
+
+
+@pytest.fixture(scope="session")
+def means(run_means):
+    """Two estimators on a grid whose values are not in order."""
+    return run_means([{"lam": lam, "K": K} for lam in (9, 0, 4) for K in (8, 5)])
 
 
 @pytest.fixture(scope="session")
@@ -57,26 +81,34 @@ def labels():
 
 
 @pytest.fixture(scope="session")
-def awkward(run_scenarios, labels):
+def awkward(run_study_of, labels):
     """OLS has no mean at p = 19 and is skipped beyond; one method fails at times, one always."""
-    methods = [OLS(), Ridge(penalty=5), Custom(fragile)]
-    measures = Measures(coefficients=(1,), metrics=(("../Max <e>", CustomMetric(largest_error)),))
-    scenarios = (
-        Scenario(
-            dgp=Regression(n=20, p=p),
-            estimators={**dict(zip(labels, methods, strict=True)), "hopeless": Custom(hopeless)},
-            settings={"dgp.p": p},
-            measures=measures,
-            replications=30,
-            baseline="=1+1",
-        )
-        for p in (5, 19, 30, 40)
+    methods = dict(zip(labels, [OLS(), Ridge(penalty=5), fragile], strict=True))
+    return run_study_of(
+        dgp=Regression(n=20),
+        estimator={**methods, "hopeless": hopeless},
+        grid={"dgp.p": [5, 19, 30, 40]},
+        metrics={"Max <e>": largest_error},
+        coefficients=[1],
+        replications=30,
+        baseline="=1+1",
+        aim="Is <script> text?",
     )
-    return run_scenarios(scenarios, aim="Is <script> text?", arguments=("a b.yaml",))
 
 
 @pytest.fixture(scope="session")
 def crowded(run_means):
     """More estimators than fit across a page, and more scenarios than fit down one."""
     estimators = {f"shrinkage by a weight of {w / 8}": Shrinkage(w=w / 8) for w in range(8)}
-    return run_means([{"lam": lam, "K": K} for K in (5, 8) for lam in range(21)], estimators)
+    return run_means([{"K": K, "lam": lam} for K in (5, 8) for lam in range(21)], estimators)
+
+
+@pytest.fixture(scope="session")
+def number():
+    """A function that looks up one column of the summary, by scenario."""
+
+    def column(results, label, name="value", metric="wmse"):
+        summary = results.summary
+        return summary[(summary["estimator"] == label) & (summary["metric"] == metric)][name]
+
+    return column

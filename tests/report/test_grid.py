@@ -1,44 +1,78 @@
-from simstudy.report.grid import find_axes, loop_order, one_line
+import pytest
+
+from simstudy import InputError
+from simstudy.report.declarations import FigureSpec
+from simstudy.report.grid import StudyGrid
+from simstudy.report.words import one_line
 
 
-def axes_of(settings):
-    return find_axes(settings, list(dict.fromkeys(key for one in settings for key in one)))
+def grid_of(settings, config=None, arguments=None):
+    return StudyGrid(settings, [[key] for key in settings[0]], config or {}, arguments)
 
 
-def test_the_numeric_key_with_most_levels_leads_and_a_constant_key_is_no_axis():
+def axes_to_plot(results):
+    return results.view().extract(FigureSpec()).axes_to_plot([])
+
+
+def test_the_numeric_key_with_most_levels_leads_and_a_constant_key_is_no_axis(run_means):
     settings = [
-        {"kind": kind, "snr": snr, "p": p, "n": 9}
+        {"kind": kind, "lam": lam, "K": K, "n": 9}
         for kind in "abcd"
-        for snr in (1, 2)
-        for p in (100, 5, 20)
+        for lam in (1, 2)
+        for K in (100, 5, 20)
     ]
-    axes = axes_of(settings)
-    assert [axis.name for axis in axes] == ["p", "snr", "kind"]
-    assert axes[0].numbers.tolist() == [5, 20, 100]
-    visited = [(settings[at]["snr"], settings[at]["p"]) for at in loop_order(axes)[:4]]
-    assert visited == [(1, 5), (1, 20), (1, 100), (2, 5)]
+    assert axes_to_plot(run_means(settings, replications=2)) == [["K"], ["lam"], ["kind"]]
 
 
-def test_null_booleans_seeds_and_missing_keys_are_categories():
-    for values, labels in [([None, 2.0], ["null", "2"]), ([True, False], ["true", "false"])]:
-        (axis,) = axes_of([{"key": value} for value in values])
-        assert (axis.labels, axis.numbers) == (labels, None)
-    assert axes_of([{"seed": 1}, {"seed": 2}])[0].numbers is None
-    assert axes_of([{"K": 3}, {}])[0].labels == ["3", "–"]
+@pytest.mark.parametrize(
+    ("key", "values"), [("a", [None, 2]), ("a", [True, False]), ("seed", [1, 2])]
+)
+def test_null_booleans_and_seeds_are_categories(run_means, key, values):
+    extract = run_means([{key: value} for value in values]).view().extract(FigureSpec())
+    assert extract.variable([key]).numbers is None
 
 
-def test_zipped_keys_make_one_axis():
-    (axis,) = axes_of([{"n": 2 * p, "p": p} for p in (10, 20, 40)])
-    assert axis.numbers.tolist() == [20, 40, 80]
-    assert axis.title(1) == "n = 40, p = 20"
+def test_keys_move_together_as_declared_even_if_their_values_are_crossed(run_study_of):
+    grid = {"dgp.K, dgp.rho": [[K, rho] for K in (5, 8) for rho in (0, 0.5)]}
+    results = run_study_of("dgp=normal_means", grid=grid, replications=2)
+    assert axes_to_plot(results) == [["dgp.K", "dgp.rho"]]
 
 
-def test_zipped_keys_make_one_axis_when_neither_determines_the_other():
-    sizes = [(100, 10), (500, 100), (50, 1000), (100, 1000)]
-    snr, size = axes_of([{"n": n, "p": p, "snr": snr} for n, p in sizes for snr in (1, 2)])
-    assert snr.name == "snr"
-    assert size.labels == [f"{n}, {p}" for n, p in sizes]
-    assert size.numbers is None
+def test_a_key_that_does_not_tell_its_axis_apart_leaves_the_others_to_place(run_study_of):
+    grid = {"dgp.K, dgp.rho": [[5, 0], [5, 0.2], [8, 0.4]]}
+    results = run_study_of("dgp=normal_means", grid=grid, replications=2)
+    extract = results.view().extract(FigureSpec())
+    assert extract.remaining(["dgp.K", "estimator"]) == [["dgp.rho"]]
+    assert extract.remaining(["dgp.rho", "estimator"]) == []
+
+
+def test_the_one_entry_of_a_list_that_varies_stands_for_it():
+    grid = grid_of([{"beta": [2, -0.9]}, {"beta": [2, 0.4]}])
+    assert (grid.axes, grid.values["beta[2]"]) == ([["beta[2]"]], [-0.9, 0.4])
+    assert grid_of([{"beta": [1, 2]}, {"beta": [3, 4]}]).axes == [["beta"]]
+
+
+@pytest.mark.parametrize(
+    ("where", "expected"),
+    [
+        ({"dgp.p": 20.0}, [1]),
+        ({"dgp": {"p": [10, 30]}}, [0, 2]),
+        ({"b": [1, 2]}, [0, 1]),
+        ({"b": [[1, 2], [3, 4]], "dgp.p": 30}, [2]),
+    ],
+)
+def test_where_takes_a_value_or_a_list_of_them(where, expected):
+    settings = [{"dgp.p": p, "b": b} for p, b in [(10, [1, 2]), (20, [1, 2]), (30, [3, 4])]]
+    assert grid_of(settings).scenarios(where).tolist() == expected
+
+
+def test_a_key_that_an_override_holds_can_still_be_named():
+    config = {"dgp": {"p": 20, "n": 100}}
+    grid = grid_of([{"seed": 1}, {"seed": 2}], config, ["study.yaml", "dgp.p=20"])
+    assert grid.scenarios({"dgp.p": 20}).tolist() == [0, 1]
+    for where in {"dgp.p": 50}, {"dgp.n": 100}:
+        with pytest.raises(InputError, match="The choices are"):
+            grid.scenarios(where)
 
 
 def test_control_codes_leave_text():

@@ -58,14 +58,16 @@ def test_skips_failures_and_infinite_risks_are_marked(awkward, labels):
     assert row_of(text, 30)[1] == "skipped"
     assert text.count("needs p < n") == 1
     assert "dgp.p=30; dgp.p=40" in text
-    for words in (*labels, "[red]too <i>large", "../Max <e>", "Chosen coefficients"):
+    for words in (*labels, "[red]too <i>large", "Max <e>", "Chosen coefficients"):
         assert words in text
 
 
-def test_a_replay_command_is_one_whole_line(awkward):
-    lines = [line.strip() for line in printed(awkward, 30).splitlines()]
-    assert len(awkward.failures) == 8
-    assert set(awkward.failures["replay"]) <= set(lines)
+def test_a_replay_command_is_one_whole_line(here, run):
+    (here / "broken.py").write_text("def never(X, y):\n    raise ValueError\n")
+    results = run("dgp=sparse", "dgp.p=5,6", "estimator.a._target_=broken.never", replications=2)
+    lines = [line.strip() for line in printed(results, 30).splitlines()]
+    assert len(results.failures) == 2
+    assert set(results.failures["replay"]) <= set(lines)
 
 
 def test_a_precision_that_was_not_reached_is_named(run_means):

@@ -1,0 +1,211 @@
+"""A finished study as figures and tables see it, and the part of it that one of them shows."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simstudy.core.arrays import Indices, Vector
+from simstudy.report.declarations import Declaration
+from simstudy.report.grid import StudyGrid
+from simstudy.report.labels import Label, Labeller, joined, read_labels
+from simstudy.report.published import with_published
+from simstudy.report.vocabulary import DIMENSIONS, Vocabulary
+from simstudy.report.words import spell
+from simstudy.store.results import StoredResults
+
+NUMBERS = ["value", "mcse", "exact", "replications", "failures", "warnings"]
+
+
+class StudyView:
+    """A study's results, with its grid, its labels and any published numbers."""
+
+    def __init__(
+        self,
+        results: StoredResults,
+        published: pd.DataFrame | None = None,
+        labels: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.results, self._published = results, published
+        scenarios, manifest = results.scenarios, results.manifest
+        settings = [scenario.settings for scenario in scenarios]
+        self.grid = StudyGrid(settings, results.axes, manifest["config"], manifest["arguments"])
+        fullest_first = sorted(scenarios, key=lambda scenario: -len(scenario.estimators))
+        # Those that ran somewhere, in the study's order.
+        self.estimators = list(dict.fromkeys(e for one in fullest_first for e in one.estimators))
+        self.oracles = {e for one in scenarios for e, fit in one.estimators.items() if fit.oracle}
+        present = set(results.summary["metric"].unique())
+        self.metrics = {name: kind for name, kind in results.metrics.items() if name in present}
+        own = read_labels(results.presentation.get("labels")) | read_labels(labels)
+        self.labels = Labeller(own, self.grid, self.metrics, self.oracles)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        skipped = (label for scenario in self.results.scenarios for label in scenario.skipped)
+        estimators = list(dict.fromkeys([*self.estimators, *skipped]))
+        return Vocabulary(self.grid, estimators, list(self.metrics))
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """A row for each scenario, estimator and metric, with `published` and `published_se`."""
+        rows = self.results.summary[["estimator", "metric", *NUMBERS]]
+        return with_published(
+            rows.rename_axis("scenario").reset_index(), self._published, self.grid
+        )
+
+    @property
+    def main_metric(self) -> str:
+        """The study's main metric or, if no estimator has that, the first that one has."""
+        main = self.results.main_metric
+        return main if main in self.metrics else next(iter(self.metrics), main)
+
+    @property
+    def estimands(self) -> list[str]:
+        """The scalar estimands and the followed coefficients."""
+        return list(dict.fromkeys(kind.estimand for kind in self.metrics.values() if kind.estimand))
+
+    def named(self, measures: Iterable[str], estimand: str | None = None) -> list[str]:
+        """Return the metrics that are these measures of an estimand, where the study has them."""
+        own = {m.measure: name for name, m in self.metrics.items() if m.estimand == estimand}
+        return [own[measure] for measure in measures if measure in own]
+
+    def extract(self, spec: Declaration, metrics: Sequence[str] = ()) -> "Extract":
+        """Return the summary's rows that a declaration chooses."""
+        self.vocabulary.check(spec)
+        estimators = list(dict.fromkeys(spec.estimators)) or self.estimators
+        metrics = metrics or spec.chosen_metrics or [self.main_metric]
+        rows, scenarios = self.summary, self.grid.scenarios(spec.where)
+        chosen = rows["metric"].isin(metrics) & rows["estimator"].isin(estimators)
+        rows = rows[chosen & rows["scenario"].isin(scenarios)]
+        return Extract(self, self.labels, rows, scenarios, estimators, list(metrics))
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    """One or more names that are laid out together, such as along an axis or down a table."""
+
+    names: list[str]
+    levels: list[tuple[Any, ...]]  # each has a value for each name
+    codes: Indices  # each row's level
+    labeller: Labeller
+
+    @cached_property
+    def numbers(self) -> Vector | None:
+        """The levels as quantities, if the first name's values are distinct numbers."""
+        if not self.names or self.names[0] == "seed":
+            return None
+        values = [level[0] for level in self.levels]
+        numeric = all(type(value) in (int, float) and np.isfinite(value) for value in values)
+        return np.array(values, float) if numeric and len(set(values)) == len(values) else None
+
+    @property
+    def label(self) -> Label:
+        return joined(self.labeller.key(name, short=len(self.names) > 1) for name in self.names)
+
+    def values(self, code: int) -> list[Label]:
+        pairs = zip(self.names, self.levels[code], strict=True)
+        return [self.labeller.value(name, value) for name, value in pairs]
+
+    def title(self, code: int) -> Label:
+        """Return words such as "p = 20, Lasso" for one level."""
+        return joined(
+            value if name in DIMENSIONS else self.labeller.key(name, short=True) + " = " + value
+            for name, value in zip(self.names, self.values(code), strict=True)
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Extract:
+    """Rows with a scenario, an estimator and a metric, and the order in which to show them."""
+
+    view: StudyView
+    labels: Labeller
+    rows: pd.DataFrame
+    scenarios: Indices
+    estimators: list[str]
+    metrics: list[str]
+
+    def with_rows(self, rows: pd.DataFrame) -> "Extract":
+        return replace(self, rows=rows)
+
+    def variable(self, names: Sequence[str], rising: bool = False) -> Variable:
+        """Combine names, the first outermost. Levels keep the study's order, or are `rising`."""
+        axis_of = self.view.grid.axis_of
+        parts = [
+            self._levels(list(together), rising)
+            for _, together in groupby(names, lambda name: axis_of.get(name, name))
+        ]
+        combined = np.zeros(len(self.rows), dtype=np.intp)
+        for levels, codes in parts:
+            combined = np.unique(combined * len(levels) + codes, return_inverse=True)[1]
+        firsts = np.unique(combined, return_index=True)[1]
+        every = [sum((levels[codes[row]] for levels, codes in parts), ()) for row in firsts]
+        return Variable(list(names), every, combined, self.labels)
+
+    def remaining(self, placed: Sequence[str]) -> list[list[str]]:
+        """Return what else must be laid out for each row to have a place of its own."""
+        keys = [name for name in placed if name not in DIMENSIONS]
+        found = []
+        for axis in self.view.grid.axes:
+            named = [
+                key
+                for key in keys
+                if self.view.grid.axis_of[key] == self.view.grid.axis_of[axis[0]]
+            ]
+            if self._count([*named, *axis]) > self._count(named):
+                found.append([key for key in axis if key not in named and self._count([key]) > 1])
+        if "estimator" not in placed and self._count(["estimator"]) > 1:
+            found.append(["estimator"])
+        parts = [name for name in placed if name in DIMENSIONS and name != "estimator"]
+        if self._count(["metric"]) > self._count(parts):
+            found.append(["metric"])
+        return found
+
+    def axes_to_plot(self, placed: Sequence[str]) -> list[list[str]]:
+        """Return the remaining swept axes. First is the best to plot along: numeric, and long."""
+
+        def merit(axis: list[str]) -> tuple[bool, int]:
+            variable = self.variable(axis)
+            return variable.numbers is None, -len(variable.levels)
+
+        axes = [group for group in self.remaining(placed) if group[0] not in DIMENSIONS]
+        # Of keys that move together, the one with most levels gives the positions.
+        return sorted((sorted(axis, key=lambda key: merit([key])) for axis in axes), key=merit)
+
+    def with_settings(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Return rows with the swept keys in place of the scenario's number, for a CSV file."""
+        grid, scenarios = self.view.grid, rows["scenario"].to_numpy(int)
+        keys = dict.fromkeys([*self.view.results.swept, *(k for axis in grid.axes for k in axis)])
+        settings = {key: pd.Series(grid.values[key]).take(scenarios).to_numpy() for key in keys}
+        rest = rows.drop(columns="scenario").reset_index(drop=True)
+        return pd.concat([pd.DataFrame(settings), rest], axis=1)
+
+    def _count(self, names: Sequence[str]) -> int:
+        return len(self.variable(names).levels)
+
+    def _levels(self, names: list[str], rising: bool) -> tuple[list[tuple[Any, ...]], Indices]:
+        """Return the levels of keys that move together, or of one dimension, and each row's."""
+        if names[0] in DIMENSIONS:
+            column = "estimator" if names[0] == "estimator" else "metric"
+            members = self.estimators if column == "estimator" else self.metrics
+            values = [(self._describe(member, names[0]),) for member in members]
+            place = pd.Index(members).get_indexer(self.rows[column])
+        else:
+            values = list(zip(*(self.view.grid.values[name] for name in names), strict=True))
+            place = self.rows["scenario"].to_numpy(int)
+        codes, _ = pd.factorize(np.array(list(map(spell, values)), dtype=object))
+        levels = [values[first] for first in np.unique(codes, return_index=True)[1]]
+        if rising and all(type(level[0]) in (int, float) for level in levels):
+            order = np.argsort([level[0] for level in levels], kind="stable")
+            levels, codes = [levels[code] for code in order], np.argsort(order)[codes]
+        return levels, codes[place]
+
+    def _describe(self, member: str, dimension: str) -> str:
+        record = self.view.metrics.get(member)
+        if dimension == "measure":
+            return (record and record.measure) or member
+        return ((record and record.estimand) or "") if dimension == "estimand" else member
