@@ -1,5 +1,7 @@
 """Readable names for what comes with simstudy."""
 
+from collections.abc import Sequence
+
 ESTIMATORS = {
     "unshrunk": "Unshrunk",
     "shrinkage": "Fixed shrinkage",
@@ -79,3 +81,9 @@ QUANTITIES = {
     "covered": "Coverage",
     "p_value": "p-value",
 }
+NAMES = {*ESTIMATORS, *STUDY_KEYS, *DGP_KEYS, *QUANTITIES}
+
+
+def per_replication(estimands: Sequence[str]) -> dict[str, tuple[str, str]]:
+    """Return the columns that replications can have for these estimands, each with its parts."""
+    return {f"{part}[{name}]": (part, name) for name in estimands for part in QUANTITIES}

@@ -33,13 +33,21 @@ class StudyGrid:
         self.axes: list[list[str]] = []  # as they are shown, unless a declaration says otherwise
         swept = dict.fromkeys(key for one in settings for key in one)
         alone = [[key] for key in swept if not any(key in axis for axis in axes)]
+        self._labels: dict[tuple[str, str], str] = {}  # of lists, by key and spelling
         for axis in (*axes, *alone):
-            columns = {key: [one.get(key, UNSET) for one in settings] for key in axis}
-            self.axes.append([self._add(key, values) for key, values in columns.items()])
+            rows = config.get("grid", {}).get(",".join(axis), [])
+            written = dict(zip(axis, zip(*rows, strict=True) if axis[1:] else [rows], strict=False))
+            self.axes.append(
+                [
+                    self._add(key, [one.get(key, UNSET) for one in settings], written.get(key, ()))
+                    for key in axis
+                ]
+            )
         for word in arguments or ():
             name, is_override, text = word.lstrip("+").partition("=")
             if is_override and name not in self.values:
-                self._add(name, [self.configured.get(name, text)] * self.size)
+                value = self.configured.get(name, text)
+                self._add(name, [value] * self.size, [value])
 
     def scenarios(self, where: Mapping[str, Any]) -> Indices:
         """Return the scenarios in which each key has the value given, or one of a list."""
@@ -48,8 +56,9 @@ class StudyGrid:
             if key not in self.values:
                 raise OptionError("where", f"names {key}, which is not swept. {self.hint(key)}")
             texts = list(map(spell, self.values[key]))
-            is_choice = isinstance(wanted, list | tuple) and spell(wanted) not in texts
-            choices = list(map(spell, wanted if is_choice else [wanted]))
+            is_one = spell(wanted) in texts or (key, spell(wanted)) in self._labels
+            listed = wanted if isinstance(wanted, list | tuple) and not is_one else [wanted]
+            choices = [self._labels.get((key, text), text) for text in map(spell, listed)]
             for choice in choices:
                 if choice not in texts:
                     hint = suggest("", texts)
@@ -63,18 +72,24 @@ class StudyGrid:
         swept = [key for key, axis in self.axis_of.items() if axis < len(self.axes)]
         return suggest(word, [*others, *swept])
 
-    def _add(self, key: str, values: list[Any]) -> str:
-        """Add a key with its entries. Return the one to show: an entry, if no other varies."""
+    def _add(self, key: str, values: list[Any], written: Sequence[Any]) -> str:
+        """Add a key with its entries. Return the one to show: an entry, if no other varies.
+
+        Results hold a list as a short text, so the entries come from the grid as it was written.
+        """
         columns = {key: values}
-        if all(isinstance(value, list | tuple) for value in values):
-            lengths = set(map(len, values))
-            if len(lengths) == 1 and max(lengths) <= MOST_ENTRIES:
-                entries = enumerate(zip(*values, strict=True), start=1)
-                columns |= {f"{key}[{j}]": list(entry) for j, entry in entries}
+        texts = list(dict.fromkeys(map(spell, values)))
+        lists = {spell(value): value for value in written if isinstance(value, list)}
+        if len(lists) == len(texts):
+            self._labels |= {(key, full): text for full, text in zip(lists, texts, strict=True)}
+            by_text = dict(zip(texts, lists.values(), strict=True))
+            for j in range(min(MOST_ENTRIES, *map(len, lists.values()))):
+                columns[f"{key}[{j + 1}]"] = [by_text[spell(value)][j] for value in values]
         self.values |= columns
         self.axis_of |= dict.fromkeys(columns, len(self.axes))
         varying = [name for name, column in columns.items() if len(set(map(spell, column))) > 1]
-        return varying[1] if len(varying) == 2 else key
+        is_whole = set(map(len, lists.values())) == {len(columns) - 1}
+        return varying[1] if is_whole and len(varying) == 2 else key
 
 
 def flattened(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -105,16 +105,21 @@ class Labeller:
             return self.own[name]
         estimands = list(dict.fromkeys(m.estimand for m in self.metrics.values() if m.estimand))
         if record := self.metrics.get(name):
-            if record.measure is None or record.measure not in self.own:
+            if not {record.measure, record.estimand} & self.own.keys():
                 return self._label(name, record.title)
-            measure = self.own[record.measure]
-            several = record.estimand and estimands[1:]
-            return joined([measure, self.estimand(record.estimand or "")]) if several else measure
-        for quantity, title in default_labels.QUANTITIES.items():
-            for estimand in estimands:
-                if name == f"{quantity}[{estimand}]":
-                    return joined([self._label(quantity, title), self.estimand(estimand)])
+            measure = self.value("measure", record.measure or name)
+            is_clear = record.measure in self.own and not estimands[1:]
+            if record.estimand is None or (is_clear and record.estimand not in self.own):
+                return measure
+            return self._of_estimand(measure, record.estimand)
+        if parts := default_labels.per_replication(estimands).get(name):
+            quantity = self._label(parts[0], default_labels.QUANTITIES[parts[0]])
+            return self._of_estimand(quantity, parts[1])
         return self._label(name, name)
+
+    def _of_estimand(self, label: Label, estimand: str) -> Label:
+        name = self._label(estimand, "coefficient " * estimand.isdigit() + estimand)
+        return label + " (" + name + ")"
 
     def _label(self, name: str, default: str) -> Label:
         return self.own.get(name) or Label.of(one_line(default if self.readable else name))

@@ -1,6 +1,7 @@
 """Writing a study's risk plot, its declared figures and tables, and its report."""
 
 import json
+import sys
 from base64 import b64encode
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -50,6 +51,8 @@ def check(plan: Plan) -> None:
 def refresh(results: "Results", plot: bool) -> list[Path]:
     """Bring risk.png and any earlier outputs up to date, and return the files left alone."""
     folder, files = results.folder, {}
+    for sentence in results.view().idle_labels() if results.presentation.get("labels") else ():
+        print(sentence, file=sys.stderr)
     if plot:
         view = results.view()
         files[RISK_PLOT] = outputs.figure_of(view, risk_figure(view)).encode("png", RISK_DPI)

@@ -124,8 +124,8 @@ class ResultTable:
     def tiers(self) -> list[list[tuple[Label, int]]]:
         """Return the header's lines: each heading, with the number of columns that it spans."""
         paths = [
-            [label for tier in head for label in (tier.key, tier.value) if label is not None]
-            for head in self.heads
+            [*(tier.in_full for tier in outer), *filter(None, [inner.key]), inner.value]
+            for *outer, inner in self.heads
         ]
         depth = len(paths[0])
         upper = [

@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 
 from simstudy.core.arrays import Indices, Vector
+from simstudy.core.errors import suggest
+from simstudy.report import default_labels
 from simstudy.report.declarations import Declaration
 from simstudy.report.grid import StudyGrid
 from simstudy.report.labels import Label, Labeller, joined, read_labels
@@ -72,6 +74,23 @@ class StudyView:
         """Return the metrics that are these measures of an estimand, where the study has them."""
         own = {m.measure: name for name, m in self.metrics.items() if m.estimand == estimand}
         return [own[measure] for measure in measures if measure in own]
+
+    def idle_labels(self) -> list[str]:
+        """Return a sentence on each of the study's labels that names nothing known."""
+        values = {(key, spell(value)) for key, own in self.grid.values.items() for value in own}
+        names = [
+            *(*DIMENSIONS, *self.grid.values, *self.vocabulary.estimators, *self.results.metrics),
+            *(record.measure for record in self.metrics.values() if record.measure),
+            *self.estimands,
+            *default_labels.per_replication(self.estimands),
+            *sorted({text for key, value in values for text in (value, f"{key}={value}")}),
+        ]
+        known = {*names, *self.grid.configured, *default_labels.NAMES}
+        return [
+            f"labels.{name} names nothing in this study, so it is unused. {suggest(name, names)}"
+            for name in self.labels.own
+            if name not in known
+        ]
 
     def extract(self, spec: Declaration, metrics: Sequence[str] = ()) -> "Extract":
         """Return the summary's rows that a declaration chooses."""

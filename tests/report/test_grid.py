@@ -46,10 +46,15 @@ def test_a_key_that_does_not_tell_its_axis_apart_leaves_the_others_to_place(run_
     assert extract.remaining(["dgp.rho", "estimator"]) == []
 
 
-def test_the_one_entry_of_a_list_that_varies_stands_for_it():
-    grid = grid_of([{"beta": [2, -0.9]}, {"beta": [2, 0.4]}])
-    assert (grid.axes, grid.values["beta[2]"]) == ([["beta[2]"]], [-0.9, 0.4])
-    assert grid_of([{"beta": [1, 2]}, {"beta": [3, 4]}]).axes == [["beta"]]
+def test_the_one_entry_of_a_list_that_varies_stands_for_it(run_study_of):
+    def grid_for(values):
+        grid = {"seed": [1, 2], "dgp.theta": values}
+        return run_study_of("dgp=normal_means", grid=grid, replications=2).view().grid
+
+    grid = grid_for([[2, -0.9, 1], [2, 0.4, 1]])
+    assert (grid.axes[1], grid.values["dgp.theta[2]"]) == (["dgp.theta[2]"], [-0.9, 0.4] * 2)
+    assert grid.scenarios({"dgp.theta": [2, 0.4, 1]}).tolist() == [1, 3]
+    assert grid_for([[1, 2, 0], [3, 4, 0]]).axes[1] == ["dgp.theta"]
 
 
 @pytest.mark.parametrize(

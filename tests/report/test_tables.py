@@ -11,8 +11,7 @@ def test_any_names_run_down_or_across_under_grouped_headings(means, number):
     table = means.table(metrics=["wmse", "bias2"], rows="estimator", columns=["K", "metric"])
     wmse, bias2 = (means.metrics[name].title for name in ("wmse", "bias2"))
     assert [[(str(text), span) for text, span in tier] for tier in table.tiers()] == [
-        [("K", 4)],
-        [("8", 2), ("5", 2)],
+        [("K = 8", 2), ("K = 5", 2)],
         [(wmse, 1), (bias2, 1)] * 2,
     ]
     assert table.frame.index.names == ["lam", "Estimator"]  # what is not named is never averaged

@@ -10,7 +10,7 @@ import pandas as pd
 from simstudy.core.arrays import Indices, Vector
 from simstudy.core.errors import OptionError, suggest
 from simstudy.report.declarations import FigureSpec
-from simstudy.report.default_labels import QUANTITIES
+from simstudy.report.default_labels import per_replication
 from simstudy.report.view import Extract, StudyView
 from simstudy.report.vocabulary import refuse_unknown
 
@@ -37,7 +37,7 @@ def with_replications(view: StudyView, spec: FigureSpec) -> Extract:
             f"leaves {len(series):,} pairs of a scenario and an estimator, and a {spec.kind} figure"
             f" takes {MOST_SERIES}: narrow it, or list fewer estimators.",
         )
-    parts = {f"{q}[{name}]": (q, name) for q in QUANTITIES for name in view.estimands}
+    parts = per_replication(view.estimands)
     metrics = list(spec.chosen_metrics) or [_default_column(view, spec)]
     found = []
     offered: dict[str, None] = {}
