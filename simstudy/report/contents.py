@@ -12,6 +12,7 @@ MOST_PANELS, QUICK_PANELS = 25, 12  # more than the second would make every run 
 MOST_CATEGORIES = 20
 MOST_BAR_PANELS = 15
 LARGE_GRID = 50  # from so many scenarios, a nested-loop plot gives the overview
+MOST_IN_DETAIL = 200  # scenarios in a row, beyond which intervals would only smear it
 MOST_OF_A_KIND = 4  # estimands and users' metrics that get figures of their own
 BESIDE_A_SCALAR = ("bias", "coverage", "rejection")
 OF_A_COEFFICIENT = ("bias", "variance", "mse", "coverage")
@@ -91,7 +92,7 @@ def automatic_figures(view: StudyView) -> Iterator[tuple[str, FigureSpec]]:
     yield file_name(view, main), first
     axes = view.extract(first).remaining(["estimator"])
     if first.kind is None and axes[1:] and view.grid.size >= LARGE_GRID:
-        yield "nested_loop", FigureSpec(kind="nested_loop")
+        yield "nested_loop", _as_loops(view, first)
     if risk_parts(view, main):
         few = view.grid.size <= MOST_BAR_PANELS
         along = ["estimator"] if few else [key for axis in axes for key in axis]
@@ -163,4 +164,9 @@ def _of_metrics(view: StudyView, metrics: Sequence[str], most_panels: int) -> Fi
     along = extract.variable(axes[0])
     panels = extract.variable(["metric", *(key for axis in axes[1:] for key in axis)])
     crowded = along.numbers is None and len(along.levels) > MOST_CATEGORIES
-    return replace(spec, kind="nested_loop") if crowded or panels.levels[most_panels:] else spec
+    return _as_loops(view, spec) if crowded or panels.levels[most_panels:] else spec
+
+
+def _as_loops(view: StudyView, spec: FigureSpec) -> FigureSpec:
+    in_detail = view.grid.size <= MOST_IN_DETAIL
+    return replace(spec, kind="nested_loop", intervals=in_detail, exact=in_detail, wrap=1)

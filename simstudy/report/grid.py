@@ -10,6 +10,7 @@ from simstudy.core.errors import OptionError, suggest
 from simstudy.report.words import UNSET, spell
 
 MOST_ENTRIES = 100  # of a list, beyond which they have no names of their own
+Levels = tuple[list[tuple[Any, ...]], Indices]
 
 
 class StudyGrid:
@@ -33,6 +34,7 @@ class StudyGrid:
         self.axes: list[list[str]] = []  # as they are shown, unless a declaration says otherwise
         swept = dict.fromkeys(key for one in settings for key in one)
         alone = [[key] for key in swept if not any(key in axis for axis in axes)]
+        self._levels: dict[tuple[tuple[str, ...], bool], Levels] = {}
         self._labels: dict[tuple[str, str], str] = {}  # of lists, by key and spelling
         for axis in (*axes, *alone):
             rows = config.get("grid", {}).get(",".join(axis), [])
@@ -67,6 +69,22 @@ class StudyGrid:
         if not kept.any():
             raise OptionError("where", "leaves no scenario: drop one of its conditions.")
         return np.flatnonzero(kept)
+
+    def levels(self, keys: tuple[str, ...], rising: bool) -> Levels:
+        """Return the keys' distinct values, and each scenario's place among them.
+
+        They are in the study's order or, if they are numbers and that is asked for, rising.
+        """
+        if (keys, rising) not in self._levels:
+            values = list(zip(*(self.values[key] for key in keys), strict=True))
+            texts = list(map(spell, values))
+            distinct = list(dict(zip(texts, values, strict=True)).items())
+            if rising and all(type(level[0]) in (int, float) for _, level in distinct):
+                distinct.sort(key=lambda item: item[1][0])
+            place = {text: code for code, (text, _) in enumerate(distinct)}
+            codes = np.array([place[text] for text in texts])
+            self._levels[keys, rising] = [level for _, level in distinct], codes
+        return self._levels[keys, rising]
 
     def hint(self, word: str, others: Iterable[str] = ()) -> str:
         swept = [key for key, axis in self.axis_of.items() if axis < len(self.axes)]

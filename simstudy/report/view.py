@@ -13,7 +13,7 @@ from simstudy.core.arrays import Indices, Vector
 from simstudy.core.errors import suggest
 from simstudy.report import default_labels
 from simstudy.report.declarations import Declaration
-from simstudy.report.grid import StudyGrid
+from simstudy.report.grid import Levels, StudyGrid
 from simstudy.report.labels import Label, Labeller, joined, read_labels
 from simstudy.report.published import with_published
 from simstudy.report.vocabulary import DIMENSIONS, Vocabulary
@@ -153,28 +153,16 @@ class Extract:
 
     def variable(self, names: Sequence[str], rising: bool = False) -> Variable:
         """Combine names, the first outermost. Levels keep the study's order, or are `rising`."""
-        axis_of = self.view.grid.axis_of
-        parts = [
-            self._levels(list(together), rising)
-            for _, together in groupby(names, lambda name: axis_of.get(name, name))
-        ]
-        combined = np.zeros(len(self.rows), dtype=np.intp)
-        for levels, codes in parts:
-            combined = np.unique(combined * len(levels) + codes, return_inverse=True)[1]
+        parts, combined = self._combined(names, rising)
         firsts = np.unique(combined, return_index=True)[1]
         every = [sum((levels[codes[row]] for levels, codes in parts), ()) for row in firsts]
         return Variable(list(names), every, combined, self.labels)
 
     def remaining(self, placed: Sequence[str]) -> list[list[str]]:
         """Return what else must be laid out for each row to have a place of its own."""
-        keys = [name for name in placed if name not in DIMENSIONS]
-        found = []
-        for axis in self.view.grid.axes:
-            named = [
-                key
-                for key in keys
-                if self.view.grid.axis_of[key] == self.view.grid.axis_of[axis[0]]
-            ]
+        axis_of, found = self.view.grid.axis_of, []
+        for number, axis in enumerate(self.view.grid.axes):
+            named = [name for name in placed if axis_of.get(name) == number]
             if self._count([*named, *axis]) > self._count(named):
                 found.append([key for key in axis if key not in named and self._count([key]) > 1])
         if "estimator" not in placed and self._count(["estimator"]) > 1:
@@ -204,24 +192,29 @@ class Extract:
         return pd.concat([pd.DataFrame(settings), rest], axis=1)
 
     def _count(self, names: Sequence[str]) -> int:
-        return len(self.variable(names).levels)
+        return int(self._combined(names, rising=False)[1].max(initial=-1)) + 1
 
-    def _levels(self, names: list[str], rising: bool) -> tuple[list[tuple[Any, ...]], Indices]:
+    def _combined(self, names: Sequence[str], rising: bool) -> tuple[list[Levels], Indices]:
+        """Return the levels of each group of names, and each row's level of them all."""
+        axis_of = self.view.grid.axis_of
+        parts = [
+            self._levels(list(together), rising)
+            for _, together in groupby(names, lambda name: axis_of.get(name, name))
+        ]
+        combined = np.zeros(len(self.rows), dtype=np.intp)
+        for levels, codes in parts:
+            combined = np.unique(combined * len(levels) + codes, return_inverse=True)[1]
+        return parts, combined
+
+    def _levels(self, names: list[str], rising: bool) -> Levels:
         """Return the levels of keys that move together, or of one dimension, and each row's."""
-        if names[0] in DIMENSIONS:
-            column = "estimator" if names[0] == "estimator" else "metric"
-            members = self.estimators if column == "estimator" else self.metrics
-            values = [(self._describe(member, names[0]),) for member in members]
-            place = pd.Index(members).get_indexer(self.rows[column])
-        else:
-            values = list(zip(*(self.view.grid.values[name] for name in names), strict=True))
-            place = self.rows["scenario"].to_numpy(int)
-        codes, _ = pd.factorize(np.array(list(map(spell, values)), dtype=object))
-        levels = [values[first] for first in np.unique(codes, return_index=True)[1]]
-        if rising and all(type(level[0]) in (int, float) for level in levels):
-            order = np.argsort([level[0] for level in levels], kind="stable")
-            levels, codes = [levels[code] for code in order], np.argsort(order)[codes]
-        return levels, codes[place]
+        if names[0] not in DIMENSIONS:
+            levels, codes = self.view.grid.levels(tuple(names), rising)
+            return levels, codes[self.rows["scenario"].to_numpy(int)]
+        column = "estimator" if names[0] == "estimator" else "metric"
+        members = self.estimators if column == "estimator" else self.metrics
+        codes, values = pd.factorize(pd.Index([self._describe(one, names[0]) for one in members]))
+        return [(v,) for v in values], codes[pd.Index(members).get_indexer(self.rows[column])]
 
     def _describe(self, member: str, dimension: str) -> str:
         record = self.view.metrics.get(member)

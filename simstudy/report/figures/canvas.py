@@ -48,14 +48,14 @@ class PaperFigure(Figure):
         with paper_style(self.get_figwidth()):
             super().savefig(*arguments, **options)
 
-    def encode(self, kind: str, dpi: int = 300) -> bytes:
+    def encode(self, kind: str, dpi: int = 200) -> bytes:
         """Return the contents of a "pdf", "png" or "svg" file."""
         file = io.BytesIO()
         self.savefig(file, format=kind, dpi=dpi, metadata=METADATA[kind])
         return file.getvalue()
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
-        return self.encode("png", dpi=200), {"width": round(110 * self.get_figwidth())}
+        return self.encode("png"), {"width": round(110 * self.get_figwidth())}
 
 
 class Canvas:
@@ -123,7 +123,7 @@ class Canvas:
             self.panel_height = max(self.panel_height or 0, down)
         gap = 0.15 if self.sharing["y"] in (True, "row") else 0.45
         wide = (self.width - margin + gap) / columns - gap
-        high = self.panel_height or min(max(0.75 * wide, 1.05), 3.2 if rows == 1 else 1.5)
+        high = self.panel_height or _usual_height(wide, rows, columns)
         high = max(high, 0.9 * bool(self.chart.row.names))  # room for a row's name
         below = self.below + 0.22
         if "x" in self._names:
@@ -218,6 +218,12 @@ class Canvas:
         if up:
             reach = inches(up.get_text(), size) / 2 / height
             up.set_y(np.clip(panels.intervaly.mean(), reach, 1 - header / height - reach))
+
+
+def _usual_height(wide: float, rows: int, columns: int) -> float:
+    if rows > 1:
+        return min(max(0.75 * wide, 1.05), 1.5)
+    return min(max(0.7 * wide if columns == 1 else wide, 1.2), 3.2 if columns == 1 else 2.1)
 
 
 def inches_from(figure: Figure, origin: tuple[float, float], frame: Any) -> Transform:
