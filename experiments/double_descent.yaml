@@ -13,5 +13,7 @@ estimator: # the columns as they are drawn, so that least squares has an exact r
   ridgeless: {intercept: false, standardize: false}
   ridge_loo: {intercept: false, standardize: false}
 grid:
-  # Least squares has an infinite risk at p = 99, 100 and 101.
-  dgp.p: [10, 20, 35, 50, 65, 80, 90, 110, 125, 150, 200, 300, 500, 1000]
+  # Least squares has an infinite risk at p = 99, 100 and 101. Near there, ridge has heavy tails.
+  dgp.p: [10, 20, 35, 50, 65, 80, 90, 98, 99, 102, 110, 125, 150, 200, 300, 500, 1000]
+figures:
+  risk: {metric: wmse, x: dgp.p, logx: true, logy: true}

@@ -13,7 +13,7 @@ def plotted(tmp_path_factory):
     @cache
     def series(name, data=None):
         out = tmp_path_factory.mktemp(name)
-        assert list(write_figures([name], out, data)) == [name]
+        assert list(write_figures([name], out, data)) == [(name, [])]
         numbers = pd.read_csv(out / f"{name}.csv")
         return {key: rows.dropna(axis=1, how="all") for key, rows in numbers.groupby("series")}
 
