@@ -11,3 +11,5 @@ dgp:
   snr: 4
 grid:
   dgp.beta.power: [0.5, 0.6, 0.75, 1, 1.5, 2]
+figures:
+  risk: {metric: wmse, x: dgp.beta.power, width: 5.5}

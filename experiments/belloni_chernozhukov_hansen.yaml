@@ -13,3 +13,5 @@ dgp:
     values: [1, 1, 0.5, 0.3333333333333333, 0.25, 0.2]
 grid:
   dgp.sigma: [0.31623, 1] # variances of 0.1 and 1
+figures:
+  relative_risk: {metric: wmse_ratio, x: estimator, col: dgp.sigma}

@@ -7,3 +7,5 @@ aim: When few regressors matter, what happens to each estimator as p grows past 
 replications: 200
 grid:
   dgp.p: [10, 20, 40, 80, 160, 320]
+figures:
+  risk: {metric: wmse, width: 5.5}

@@ -9,3 +9,10 @@ baseline: unshrunk
 grid:
   dgp.K: [6, 12]
   dgp.noncentrality: [0, 2, 5, 10, 15, 20, 30, 50]
+figures:
+  relative_risk:
+    metric: wmse_ratio
+    x: dgp.noncentrality
+    col: dgp.K
+    logx: false
+    logy: false

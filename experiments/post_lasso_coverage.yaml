@@ -12,3 +12,5 @@ dgp:
 grid:
   dgp.beta.values:
     [[2, -1.2], [2, -0.9], [2, -0.6], [2, -0.4], [2, -0.2], [2, 0], [2, 0.2], [2, 0.4], [2, 0.6]]
+figures:
+  coverage: {metric: ['bias[1]', 'coverage[1]'], x: 'dgp.beta.values[2]'}

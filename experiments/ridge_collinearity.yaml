@@ -13,3 +13,5 @@ dgp:
     random: true # equal coefficients would lie along the direction that ridge shrinks least
 grid:
   dgp.x.rho: [0, 0.3, 0.6, 0.8, 0.9, 0.95, 0.99]
+figures:
+  risk: {metric: [wmse, mse], x: dgp.x.rho}

@@ -16,3 +16,8 @@ estimator:
 grid:
   # Clustered errors matter when the regressors are clustered too.
   dgp/noise, dgp.x.cluster_rho: [[normal, 0], [heteroskedastic, 0], [clustered, 0.5]]
+labels:
+  ols: OLS (robust)
+  ols_classical: OLS (classical)
+figures:
+  risk_and_coverage: {metric: [wmse, 'coverage[1]'], x: dgp/noise}

@@ -14,3 +14,7 @@ estimator:
     penalty: cv
 grid:
   dgp.snr: [0.5, 1, 2, 4, 8]
+labels:
+  ridge_cv: Ridge (CV)
+figures:
+  risk_and_selection: {metric: [wmse, false_positives], x: dgp.snr, logy: false}

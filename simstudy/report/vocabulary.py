@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from simstudy.core.errors import OptionError, suggest, within
+from simstudy.core.errors import OptionError, suggest
 from simstudy.report.declarations import (
     OF_REPLICATIONS,
     Declaration,
@@ -46,8 +46,12 @@ class Vocabulary:
         }
         for section, specs in sections.items():
             for name, spec in specs.items():
-                with within(f"{section}.{name}"):
+                try:
                     self.check(spec)
+                except OptionError as error:
+                    way_out = f"To do without this one, add the override '~{section}.{name}'."
+                    key = f"{section}.{name}.{error.key}"
+                    raise OptionError(key, f"{error.problem} {way_out}") from None
 
 
 def refuse_unknown(option: str, names: Iterable[str], known: Sequence[str]) -> None:
