@@ -39,6 +39,7 @@ _EXPORTS = {
     "dgp.data_file": ["DataFile"],
     "dgp.beta": ["Sparse", "PolynomialDecay", "GeometricDecay", "Dense", "GivenBeta"],
     "dgp.noise": ["Normal", "StudentT", "Skewed", "Heteroskedastic", "GivenVariances", "Clustered"],
+    "dgp.draw": ["Draw"],
     "dgp.custom": ["CustomDGP"],
     "theory.norms": ["norm"],
     "theory.penalty_scales": ["from_glmnet", "to_glmnet", "from_sklearn", "to_sklearn"],

@@ -13,7 +13,7 @@ from simstudy.core.fits import Fits
 from simstudy.core.options import Share
 from simstudy.core.truth import Block
 from simstudy.estimators.stein import OracleShrinkage, Shrinkage, Unshrunk
-from simstudy.measures.measures import Measures, Metric
+from simstudy.measures.settings import Measures, Metric
 
 
 @dataclass(frozen=True)

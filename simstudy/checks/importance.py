@@ -22,7 +22,7 @@ from simstudy.core.streams import Stream
 from simstudy.core.truth import Block, MeansTruth, Truth
 from simstudy.dgp.base import DGP
 from simstudy.dgp.normal_means import NormalMeans
-from simstudy.measures.measures import Measures, Metric
+from simstudy.measures.settings import Measures, Metric
 
 TRUE, PULLED, RADIAL = 0.5, 0.3, 0.2  # the laws' shares
 

@@ -20,7 +20,7 @@ from simstudy.core.truth import Block
 from simstudy.dgp.beta import Sparse
 from simstudy.dgp.regression import Regression
 from simstudy.estimators.lasso import Lasso
-from simstudy.measures.measures import Measures, Metric
+from simstudy.measures.settings import Measures, Metric
 
 SIGNAL = 5  # the coefficients over the threshold λ/2n; the rate shows only once they clear it
 FACTOR = 2  # how far the risk may lie from that of s coefficients each off by the threshold

@@ -14,7 +14,7 @@ from simstudy.checks.claims import Claim, agree, exactly
 from simstudy.checks.regression import RegressionCheck, data_sets
 from simstudy.checks.simulation import Simulation
 from simstudy.estimators.least_squares import OLS
-from simstudy.measures.measures import Measures
+from simstudy.measures.settings import Measures
 
 SPARE_ROWS = 15  # with fewer, the loss is too skewed for its own standard error
 

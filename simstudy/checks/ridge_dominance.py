@@ -19,7 +19,7 @@ from simstudy.dgp.regression import Regression
 from simstudy.dgp.x import GivenX
 from simstudy.estimators.least_squares import OLS
 from simstudy.estimators.ridge import Ridge
-from simstudy.measures.measures import Measures
+from simstudy.measures.settings import Measures
 
 LEAST_SQUARES = OLS(**AS_GIVEN)
 DOUBLINGS = 30  # curves that have not crossed this far above the bound are taken never to

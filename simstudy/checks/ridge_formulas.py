@@ -18,7 +18,7 @@ from simstudy.checks.regression import (
 from simstudy.checks.simulation import Simulation
 from simstudy.dgp.noise import Clustered, Heteroskedastic, Noise, Normal
 from simstudy.estimators.ridge import Ridge
-from simstudy.measures.measures import Measures
+from simstudy.measures.settings import Measures
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from simstudy.dgp.base import DGP
 from simstudy.engine.study import Scenario, Study
 from simstudy.estimators.base import Estimator
-from simstudy.measures.measures import Measures
+from simstudy.measures.settings import Measures
 
 if TYPE_CHECKING:
     from simstudy.store.results import StoredResults

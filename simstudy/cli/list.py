@@ -14,12 +14,18 @@ def execute(arguments: argparse.Namespace) -> int:
     from simstudy.checks import CHECKS
     from simstudy.config import catalogue
     from simstudy.gallery import FIGURES
+    from simstudy.measures.base import all_measures
 
     choices = catalogue()
     sections = {
         "Studies (simstudy run NAME)": choices.studies,
         **{
             f"{group} (simstudy run {group}=NAME)": found for group, found in choices.groups.items()
+        },
+        "Measures (* on request: simstudy run 'measures=[NAME]')": {
+            f"{kind.name}{'[…]' * kind.of_estimand}{'*' * kind.on_request}": kind.description
+            for kind in all_measures()
+            if kind.name
         },
         "Checks (simstudy verify NAME)": CHECKS,
         "Figures (simstudy figures NAME)": FIGURES,

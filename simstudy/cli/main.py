@@ -24,7 +24,8 @@ COMMANDS = {
     "figures": "draw the figures, as PDF, PNG and CSV",
     "report": "write the HTML report and the tables of a finished study",
     "replay": "rebuild one replication, and fit it with full tracebacks",
-    "list": "list the studies, DGPs, estimators, checks and figures",
+    "clean": "list or remove the stored fits that the latest run does not use",
+    "list": "list the studies, DGPs, estimators, measures, checks and figures",
     "new": "write a small study with an estimator of your own",
 }
 
@@ -59,8 +60,10 @@ def main(argv: Sequence[str] | None = None) -> int:
             return 0
         print(f"simstudy {chosen}: {_explained(error)}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interrupt:
         print("\nStopped. The same command carries on from what is stored.", file=sys.stderr)
+        if str(interrupt):
+            print(f"When it stopped, {interrupt}. timeout=SECONDS limits a fit.", file=sys.stderr)
         return 130
     finally:
         signal.signal(signal.SIGTERM, usual)

@@ -37,6 +37,8 @@ def execute(arguments: argparse.Namespace) -> int:
             for label, fit in fits:
                 scores = ", ".join(f"{name} {value:.6g}" for name, value in fit.scores.items())
                 print(f"  {label}: {scores}", flush=True)
+                if fit.warning:
+                    print(f"    It warned: {fit.warning}", flush=True)
         except (Exception, SystemExit):
             traceback.print_exc()
             return 1

@@ -1,9 +1,9 @@
 """simstudy run"""
 
 import argparse
-import shlex
 
 from simstudy.cli.arguments import add_jobs, add_out, add_study
+from simstudy.core.shell import command_line
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -13,6 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--dry-run", action="store_true", help="show the config and the scenarios, and stop"
     )
+    parser.add_argument("--fresh", action="store_true", help="compute everything again")
     parser.epilog = """examples:
   simstudy run
   simstudy run sparse_vs_dense replications=200
@@ -38,12 +39,12 @@ def execute(arguments: argparse.Namespace) -> int:
     from simstudy.api import run_and_plot
     from simstudy.report.terminal import show
 
-    results = run_and_plot(study, arguments.out, arguments.jobs)
+    results = run_and_plot(study, arguments.out, arguments.jobs, arguments.fresh)
     show(results, Console())
     files = "summary.csv and risk.png" if study.plot else "summary.csv"
     print(f"\nComputed {results.computed:,} fits and reused {results.reused:,}.")
     print(f"Wrote {files} in {results.folder}. For a full report:")
-    print(f"  simstudy report {shlex.quote(str(results.folder))}")
+    print(f"  {command_line('report', results.folder)}")
     always_failed = (
         record.failures == scenario.replications
         for scenario in results.scenarios

@@ -19,7 +19,7 @@ from simstudy.dgp.custom import CustomDGP
 from simstudy.engine.study import Backend, Scenario
 from simstudy.estimators.base import Method
 from simstudy.estimators.custom import Custom
-from simstudy.measures.measures import CustomMetric, Measures, Metric
+from simstudy.measures.settings import CustomMetric, Measures, Metric
 
 # What each place holds, and the wrapper for a user's function there.
 ROLES: dict[str, tuple[str, type, Callable[[Any], Any]]] = {

@@ -24,6 +24,10 @@ class OptionError(InputError):
         return f"{self.key} {self.problem}"
 
 
+class UsageError(InputError):
+    """A mistake in what a user's function takes or returns, which stops a run at its first draw."""
+
+
 class FitError(SimstudyError):
     """An estimator has no trustworthy answer on these data."""
 

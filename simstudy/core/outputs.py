@@ -8,6 +8,8 @@ import numpy as np
 
 from simstudy.core.arrays import Matrix, Vector
 
+PARTS = "value", "se", "df", "low", "high", "p_value"  # of an Estimate
+
 
 @dataclass(eq=False, slots=True)
 class Estimate:

@@ -19,6 +19,10 @@ class Weight(ABC):
     def root(self, rows: Matrix) -> Matrix:
         """rows · F, whose squared norms are the quadratic forms e'We."""
 
+    def root_by_row(self, rows: Matrix) -> Matrix:
+        """The same, where no row's last digits depend on the rows beside it."""
+        return self.root(rows)
+
     def colour(self, rows: Matrix) -> Matrix:
         """rows · F', which turns independent unit shocks into draws with covariance W."""
         return self.root(rows)
@@ -54,6 +58,9 @@ class Factored(Weight):
 
     def root(self, rows: Matrix) -> Matrix:
         return rows @ self.F
+
+    def root_by_row(self, rows: Matrix) -> Matrix:
+        return self.root(rows[:, None])[:, 0]
 
     def colour(self, rows: Matrix) -> Matrix:
         return rows @ self.F.T

@@ -27,6 +27,9 @@ class DGP(Options, ABC):
         """It depends on the options alone, so replication r is always drawn the same way."""
         return 1
 
+    def check_randomness(self, seed: int) -> None:
+        """Raise an InputError unless the seed decides the draws, and they differ."""
+
     def test_rows(self, truth: Truth, seed: int, replication: int) -> tuple[Any, Vector] | None:
         """Return new rows of X and E[y | x] at each, to score a model that only predicts."""
         return None

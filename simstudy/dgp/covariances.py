@@ -65,6 +65,9 @@ class SampleCovariance(Weight):
     def root(self, rows: Matrix) -> Matrix:
         return rows @ self.F
 
+    def root_by_row(self, rows: Matrix) -> Matrix:
+        return self.root(rows[:, None])[:, 0]
+
     def colour(self, rows: Matrix) -> Matrix:
         return rows @ self.F.T
 

@@ -1,46 +1,96 @@
 """A user's function as a DGP."""
 
-from dataclasses import dataclass
-from functools import lru_cache
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from simstudy.core.arrays import Matrix, Vector, as_matrix, as_vector, read_only
-from simstudy.core.draws import Regressors, Sample
-from simstudy.core.errors import InputError, OptionError
+from simstudy.core.arrays import Matrix, Vector, as_codes, as_matrix, as_vector, read_only
+from simstudy.core.draws import Data, NamedData, Regressors, Sample
+from simstudy.core.errors import FitError, InputError, OptionError, UsageError
 from simstudy.core.streams import Stream
 from simstudy.core.truth import Block, RegressionTruth, Truth
-from simstudy.core.user_code import own_global_generators
+from simstudy.core.user_code import Role, call_seeded, copied, name_of
 from simstudy.core.weights import Identity, Weight
 from simstudy.dgp.base import DGP
 from simstudy.dgp.covariances import given_covariance
+from simstudy.dgp.draw import Draw
+
+STREAMS = {Role.DGP: Stream.USER_DGP, Role.VALIDATION: Stream.VALIDATION, Role.TEST: Stream.TEST}
+OTHER_TRUTH = "a second call of the DGP gives another truth, so there are no validation data"
+USE_RNG = "Take every random number from its argument rng."
 
 
 @dataclass(frozen=True, eq=False)
 class CustomDGP(DGP):
-    """function(rng) returns (X, y, beta), or (X, y, beta, Sigma) to weight the loss by Sigma.
+    """A function of your own as a data-generating process.
 
-    Each draw carries its own truth, so beta may be random. The first draw stands for the study.
+    A study wraps a plain function in this class by itself.
+
+    Args:
+        function: It takes a NumPy generator, and returns a `Draw`. For a regression it may
+            return `(X, y, beta)`, or `(X, y, beta, Sigma)` to weight the loss by `Sigma`.
+
+    Example:
+        >>> def dummies(rng):
+        ...     X = rng.integers(2, size=(60, 2))
+        ...     return X, X @ [1, -1] + rng.normal(size=60), [1, -1]
+        >>> CustomDGP(dummies).describe()
+        'Data from the function dummies().'
     """
 
     function: Any
 
     def check(self) -> None:
         if not callable(self.function):
-            raise OptionError("function", "must be a function: rng -> (X, y, beta).")
+            raise OptionError("function", "must be a function of rng that returns a Draw.")
 
     def truth(self, seed: int) -> Truth:
-        return self._replication(seed, 0).truth
+        """The first draw's truth stands for the study."""
+        first = self._block(None, seed, 0, Role.DGP).truth
+        try:
+            same = self._block(first, seed, 0, Role.VALIDATION).truth is first
+        except InputError:  # an unlucky second call says nothing about the truth
+            same = True
+        return replace(first, no_validation=None if same else OTHER_TRUTH)
 
     def draw(self, truth: Truth, seed: int, block: int) -> Block:
-        draws = self._replication(seed, block)
-        if draws.truth.p != truth.p:
+        return self._block(truth, seed, block, Role.DGP)
+
+    def check_randomness(self, seed: int) -> None:
+        from joblib import hash as digest
+
+        def contents(replication: int) -> tuple[object, bool]:
+            """A digest of the draw, and whether it came from rng."""
+            rng: Any = Stream.USER_DGP.generator(seed, replication)
+            before = rng.bit_generator.state
+            returned = self._call(lambda: self.function(rng), seed, replication, Role.DGP)
+            spawned = rng.bit_generator.seed_seq.n_children_spawned
+            try:
+                return digest(returned), spawned or rng.bit_generator.state != before
+            except Exception:  # what cannot be pickled cannot be compared
+                return None, True
+
+        first, uses_rng = contents(0)
+        if contents(0)[0] != first:
             raise InputError(
-                f"The DGP {self._name} gave X {truth.p} columns in replication 0 but"
-                f" {draws.truth.p} in replication {block}: it must always give the same number."
+                f"The DGP {self._name} gives other data when it is called again with the same"
+                f" seed, so its results could not be reproduced. {USE_RNG}"
             )
-        return draws
+        if not uses_rng and all(contents(later)[0] == first for later in range(1, 50)):
+            raise InputError(
+                f"The DGP {self._name} gives the same data in every replication. {USE_RNG}"
+            )
+
+    def test_rows(self, truth: Truth, seed: int, replication: int) -> tuple[Any, Vector]:
+        _refuse_intercept(self, seed)
+        data = self._block(None, seed, replication, Role.TEST).data
+        assert isinstance(data, Sample)
+        return data.by_name()["X"], data.X @ truth.coef
 
     def memory(self) -> int:
         """Unknown until the function has run."""
@@ -49,49 +99,182 @@ class CustomDGP(DGP):
     def describe(self) -> str:
         options = getattr(self.function, "keywords", {})
         listed = ", ".join(f"{name}={value!r}" for name, value in options.items())
-        return f"Regression data from the function {self._name}({listed})."
+        return f"Data from the function {self._name}({listed})."
 
     @property
     def _name(self) -> str:
-        function = getattr(self.function, "func", self.function)
-        return getattr(function, "__name__", type(function).__name__)
+        return name_of(self.function)
 
-    def _replication(self, seed: int, replication: int) -> Block:
-        place = f"The DGP {self._name}, in replication {replication},"
+    def _call(self, call: Any, seed: int, replication: int, role: Role) -> Any:
         try:
-            with own_global_generators(seed, replication, role=0):
-                returned = self.function(Stream.USER_DGP.generator(seed, replication))
+            return call_seeded(call, seed, replication, role)
         except Exception as error:
-            raise InputError(f"{place} raised {type(error).__name__}: {error}") from error
+            problem = f"raised {type(error).__name__}: {error}"
+            raise self._refusal(replication, problem) from error
+
+    def _refusal(self, replication: int, problem: str) -> InputError:
+        return InputError(f"The DGP {self._name}, in replication {replication}, {problem}")
+
+    def _block(self, usual: Truth | None, seed: int, replication: int, role: Role) -> Block:
+        """The block's truth is `usual` itself if it has the same values."""
+        stream = STREAMS[role]
+        returned = self._call(
+            lambda: self.function(stream.generator(seed, replication)), seed, replication, role
+        )
+
+        def further(replication: int) -> Data:
+            block = self._block(truth, seed, replication, Role.VALIDATION)
+            if block.truth is not truth:
+                raise FitError(f"In this replication {OTHER_TRUTH}.")
+            return block.data
+
         try:
-            X, y, beta, weight = _checked(returned)
+            draw = _as_draw(returned)
+            data = _data(draw, {"seed": seed, "first": replication, "draw_validation": further})
+            truth = _truth(draw, data, usual)
         except InputError as error:
-            raise InputError(f"{place} returned something unusable. {error}") from None
-        truth = RegressionTruth(coef=beta, weight=weight, n=len(X))
-        return Block(Sample(Regressors(X), y[None], seed=seed, first=replication), truth)
+            raise self._refusal(replication, f"returned something unusable. {error}") from None
+        return Block(data, truth)
 
 
-def _checked(returned: object) -> tuple[Matrix, Vector, Vector, Weight]:
-    wanted = "It must return (X, y, beta) or (X, y, beta, Sigma)"
-    if not isinstance(returned, tuple | list):
+def _as_draw(returned: object) -> Draw:
+    wanted = "It must return Draw(data, truth), or for a regression (X, y, beta)"
+    if isinstance(returned, tuple | list):
+        if len(returned) not in (3, 4):
+            raise InputError(f"{wanted} or (X, y, beta, Sigma), not {len(returned)} values.")
+        X, y, beta, *Sigma = returned
+        return Draw({"X": X, "y": y}, {"beta": beta}, weight=Sigma[0] if Sigma else None)
+    if not isinstance(returned, Draw):
         raise InputError(f"{wanted}, not {type(returned).__name__}.")
-    if len(returned) not in (3, 4):
-        raise InputError(f"{wanted}, not {len(returned)} values.")
-    X = as_matrix(returned[0], "X")
-    n, p = X.shape
-    y, beta = as_vector(returned[1], "y", n), as_vector(returned[2], "beta", p)
-    weight: Weight = Identity(p)
-    if len(returned) == 4:
-        Sigma = as_matrix(returned[3], "Sigma")
-        if Sigma.shape not in ((p, p), (p, 1)):
-            raise InputError(f"Sigma must be {p} × {p} or its diagonal, but is {Sigma.shape}.")
-        weight = _weight(Sigma.tobytes(), p)
+    if not (isinstance(returned.data, Mapping) or hasattr(returned.data, "columns")):
+        raise InputError('Its data must be a DataFrame, or a dict such as {"x": x}.')
+    if not isinstance(returned.truth, Mapping):
+        raise InputError('Its truth must name each estimand, as in {"mean": 0.0}.')
+    return returned
+
+
+def _data(draw: Draw, common: dict[str, Any]) -> Data:
+    given, is_treatment = draw.data, "d" in draw.data and "effect" in draw.truth
+    if not ("X" in given and "y" in given and ("beta" in draw.truth or is_treatment)):
+        return NamedData(copied(given), **common)
     # Copies, since the function may fill the same arrays again.
-    return read_only(X.copy()), read_only(y.copy()), read_only(beta.copy()), weight
+    X = read_only(as_matrix(given["X"], "X").copy())
+    y = read_only(as_vector(given["y"], "y", len(X)).copy())
+    d = read_only(as_vector(given["d"], "d", len(X)).copy()) if is_treatment else None
+    clusters = as_codes(given["clusters"], "clusters", len(X)) if "clusters" in given else None
+    if isinstance(given, Mapping):
+        checked = {"X": X, "y": y, "d": d}
+        given = {
+            name: copied(value)
+            if checked.get(name) is None or hasattr(value, "iloc")
+            else checked[name]
+            for name, value in given.items()
+        }
+    return Sample(Regressors(X, clusters), y[None], d, given, **common)
 
 
-@lru_cache(maxsize=1)  # most functions return one Sigma every time, and factorising it costs p³
-def _weight(entries: bytes, p: int) -> Weight:
-    Sigma = np.frombuffer(entries)
+def _truth(draw: Draw, data: Data, usual: Truth | None) -> Truth:
+    n, p = data.X.shape if isinstance(data, Sample) else (0, 0)
+    is_regression = p > 0 and "beta" in draw.truth
+    values = {
+        name: _slopes(value, draw.data["X"], p)
+        if is_regression and name == "beta"
+        else _estimand(value, name)
+        for name, value in draw.truth.items()
+    }
+    vectors = (name for name, value in values.items() if not isinstance(value, float))
+    vector = "beta" if is_regression else next(vectors, None)
+    coef = values.pop(vector) if vector else np.empty(0)
+    weight = _weight(draw.weight, len(coef))
+    if usual is not None:
+        if _is_same(usual, coef, values, weight) and draw.sigma == getattr(usual, "sigma", None):
+            return usual
+        _check_shapes(usual.estimands, {vector: coef, **values} if vector else values)
+    shape = (n, p) if isinstance(data, Sample) and data.d is not None else None
+    kind: Callable[..., Truth] = partial(Truth, vector=vector)
+    if is_regression:
+        clusters = data.regressors.clusters if isinstance(data, Sample) else None
+        kind = partial(RegressionTruth, n=n, sigma=_sigma(draw.sigma), clusters=clusters)
+    elif draw.sigma is not None:
+        raise InputError("sigma belongs to a regression, with data X and y and a truth beta.")
+    coef = read_only(coef.copy())
+    return kind(coef=coef, weight=weight, others=values, treatment_shape=shape, no_validation=None)
+
+
+def _slopes(beta: Any, X: Any, p: int) -> Vector:
+    if hasattr(beta, "keys") and hasattr(X, "columns") and set(beta.keys()) == set(X.columns):
+        beta = [beta[name] for name in X.columns]
+    return as_vector(beta, "beta", p)
+
+
+def _estimand(value: Any, name: object) -> Any:
+    if not isinstance(name, str) or not name or name.isdigit() or "[" in name:
+        raise InputError(f"{name!r} cannot name an estimand: use a word, with no brackets.")
+    if type(value) in (float, int) and math.isfinite(value):
+        return float(value)
+    numbers = as_vector(np.atleast_1d(value), f"The truth {name}")
+    return numbers.copy() if np.ndim(value) else float(numbers[0])
+
+
+def _sigma(sigma: Any) -> float | None:
+    if sigma is not None and not (isinstance(sigma, Real) and 0 < float(sigma) < math.inf):
+        raise InputError(f"sigma is {sigma!r}, but it should be a positive number.")
+    return None if sigma is None else float(sigma)
+
+
+def _is_same(usual: Truth, coef: Vector, others: dict[str, Any], weight: Weight) -> bool:
+    return (
+        usual.weight is weight
+        and usual.coef.tobytes() == coef.tobytes()
+        and usual.others.keys() == others.keys()
+        and all(
+            value == usual.others[name]
+            if isinstance(value, float) and isinstance(usual.others[name], float)
+            else np.array_equal(value, usual.others[name])
+            for name, value in others.items()
+        )
+    )
+
+
+def _check_shapes(first: dict[str, Any], later: dict[str, Any]) -> None:
+    sizes = [{name: getattr(v, "size", 1) for name, v in one.items()} for one in (first, later)]
+    if sizes[0] != sizes[1]:
+        before, now = (", ".join(f"{size} for {name}" for name, size in s.items()) for s in sizes)
+        raise InputError(
+            f"Its true values number {before} in replication 0, but here {now}. The estimands and"
+            " their lengths must stay the same."
+        )
+
+
+def _weight(entries: Any, p: int) -> Weight:
+    if entries is None:
+        return _factorised(b"", p)
+    if not p:
+        raise InputError("weight belongs to a vector estimand, and there is none.")
+    Sigma = as_matrix(entries, "Sigma")
+    if Sigma.shape not in ((p, p), (p, 1)):
+        raise InputError(f"Sigma must be {p} × {p} or its diagonal, but is {Sigma.shape}.")
+    return _factorised(Sigma.tobytes(), p)
+
+
+@lru_cache(maxsize=2)  # most functions return one Sigma every time, and factorising it costs p³
+def _factorised(entries: bytes, p: int) -> Weight:
+    if not entries:
+        return Identity(p)
+    Sigma: Matrix = np.frombuffer(entries)
     Sigma = Sigma if len(Sigma) == p else Sigma.reshape(p, p)
     return given_covariance(Sigma, "Sigma", singular_allowed=True)
+
+
+@lru_cache(maxsize=1)
+def _refuse_intercept(dgp: CustomDGP, seed: int, draws: int = 100) -> None:
+    """Test rows take Xβ for E[y | x], which a constant added to y would make wrong."""
+    blocks = (dgp._block(None, seed, replication, Role.TEST) for replication in range(draws))
+    gaps = np.array(
+        [np.mean(b.data.y - b.data.X @ b.truth.coef) for b in blocks if isinstance(b.data, Sample)]
+    )
+    if abs(gaps.mean()) > 5 * gaps.std() / math.sqrt(draws) + 1e-9:
+        raise UsageError(
+            f"prediction_risk takes X @ beta for the mean of y, but in the DGP {dgp._name} y is"
+            f" {gaps.mean():.3g} above that on average. Leave the intercept out of y."
+        )

@@ -1,85 +1,33 @@
-"""Where tasks run: in this process, in joblib's worker processes, or on a dask cluster."""
+"""Where tasks run: joblib shares them out among the cores of this machine, or a dask cluster."""
 
 import logging
-import os
+import pickle
+import uuid
 import warnings
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from dataclasses import dataclass
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import joblib
-import psutil
-from joblib.externals.loky import BrokenProcessPool
 
 from simstudy.core.errors import InputError
-from simstudy.engine.local_workers import follow, through_files
-from simstudy.engine.parcel import Courier, Packer, perform
-from simstudy.engine.schedule import Task
-from simstudy.engine.study import Backend
-from simstudy.engine.worker import Bench, Outcome
+from simstudy.engine import supervisor
+from simstudy.engine.activity import DRAWING, MEASURING, Activity
+from simstudy.engine.fitting import Work
+from simstudy.engine.memory import free_memory
+from simstudy.engine.plan import Plan
+from simstudy.engine.supervisor import Stopped, Team
+from simstudy.engine.worker import Reply, Request, Worker, pack
 
 MOST_JOBS = 1024
-
-
-class WorkerLost(Exception):
-    """A worker died, and took the unfinished tasks with it."""
-
-
-class InProcess:
-    workers = 1
-
-    def __init__(self) -> None:
-        self._bench: Bench | None = None
-
-    def run(self, tasks: Sequence[Task]) -> Generator[tuple[int, Outcome]]:
-        """Each task's place in the list and its outcome, as they finish."""
-        for index, task in enumerate(tasks):
-            if self._bench is None or self._bench.work is not task.work:
-                self._bench = Bench(task.work)
-            yield index, self._bench.run(task.rows.start, task.rows.stop, task.seconds)
-
-
-@dataclass
-class Processes:
-    workers: int
-    packer: Packer
-    courier: Callable[[], AbstractContextManager[Courier]]
-    lost: type[Exception]  # what a dead worker raises
-
-    def run(self, tasks: Sequence[Task]) -> Generator[tuple[int, Outcome]]:
-        pack = lru_cache(maxsize=2)(self.packer.pack)
-        parallel = joblib.Parallel(return_as="generator_unordered", batch_size=1, max_nbytes=None)
-        with self.courier() as courier, ExitStack() as stack:
-            calls = (
-                joblib.delayed(perform)(
-                    courier, index, courier.send(index, pack(task.work)), task.rows, task.seconds
-                )
-                for index, task in enumerate(tasks)
-            )
-            try:
-                outcomes = parallel(calls)
-                stack.callback(_cancel, outcomes)
-                for index, message in outcomes:
-                    yield index, courier.receive(message)
-            except self.lost:
-                raise WorkerLost from None
-
-
-def _cancel(outcomes: Generator[Any]) -> None:
-    with warnings.catch_warnings(action="ignore"):  # of tasks cancelled, as they should be
-        outcomes.close()
-
-
-Pool = InProcess | Processes
 
 
 def worker_count(jobs: int | None, memory: float) -> int:
     """All cores unless told otherwise, but no more workers than the memory holds."""
     if jobs is None:
-        return max(1, min(joblib.cpu_count(), int(psutil.virtual_memory().available / memory)))
+        return max(1, min(joblib.cpu_count(), int(free_memory() / memory)))
     if isinstance(jobs, bool) or not isinstance(jobs, int) or not 1 <= jobs <= MOST_JOBS:
         raise InputError(
             f"jobs is {jobs!r}, but it should be from 1 to {MOST_JOBS}. Leave it out for all cores."
@@ -87,22 +35,84 @@ def worker_count(jobs: int | None, memory: float) -> int:
     return jobs
 
 
-@contextmanager
-def open_pool(backend: Backend, workers: int, packer: Packer) -> Iterator[Pool]:
-    if backend.name == "dask":
-        with _dask(backend.address, workers, packer) as pool:
-            yield pool
-    elif workers == 1:
-        yield InProcess()
-    else:
-        # joblib keeps its workers for the next run, unless these settings change.
-        settings = {"initializer": follow, "initargs": (os.getpid(), Path.cwd())}
-        with joblib.parallel_config("loky", n_jobs=workers, inner_max_num_threads=1, **settings):
-            yield Processes(workers, packer, through_files, BrokenProcessPool)
+def step_names(work: Work) -> dict[int, str]:
+    labels = (work.labels[key] for key in work.methods)
+    return {DRAWING: "the DGP", MEASURING: "a metric"} | dict(enumerate(labels, start=1))
+
+
+class Pool:
+    """Nothing is started until there is a task."""
+
+    def __init__(self, plan: Plan, workers: int, stack: ExitStack) -> None:
+        self._plan, self._workers, self._stack = plan, workers, stack
+        self._client: Any = None
+        self._here = Worker(Activity())
+        has_timeout = any(planned.scenario.timeout for planned in plan.scenarios)
+        self._team = Team()
+        if plan.has_user_code or has_timeout or plan.study.backend.name == "dask":
+            folders = str(Path.cwd()), str(plan.study.folder or Path.cwd())
+            self._team = Team(uuid.uuid4().hex, *folders, plan.has_user_code, has_timeout)
+        stack.callback(supervisor.dismiss, self._team)
+
+    @property
+    def workers(self) -> int:
+        if self._plan.study.backend.name == "dask" and self._client is None:
+            address = self._plan.study.backend.address
+            self._client = self._stack.enter_context(_dask_client(address, self._workers))
+            self._stack.callback(
+                self._client.run, supervisor.dismiss, self._team, on_error="ignore"
+            )
+            self._workers = max(2, sum(self._client.nthreads().values()))
+        return self._workers
+
+    def run(self, tasks: Iterable[tuple[Work, Request]]) -> Generator[tuple[int, Reply | Stopped]]:
+        """Yield each task's place in the list and its reply, as they finish."""
+        workers, parcel = self.workers, lru_cache(maxsize=2)(self._parcel)
+
+        def call(index: int, work: Work, request: Request) -> Any:
+            if (packed := parcel(work)) is None:
+                return joblib.delayed(lambda: (index, self._here.perform(work, request)))()
+            task = packed, pickle.dumps(request, pickle.HIGHEST_PROTOCOL)
+            timeout = None if work.blockwise else work.timeout  # a block is no single fit
+            arguments = self._team, index, task, step_names(work), timeout
+            return joblib.delayed(supervisor.perform)(*arguments)
+
+        backend = "dask" if self._client else "threading"
+        parallel = joblib.Parallel(workers, backend, "generator_unordered", batch_size=1)
+        answers = parallel(call(index, *task) for index, task in enumerate(tasks))
+        try:
+            for index, answer in answers:
+                reply = pickle.loads(answer) if isinstance(answer, bytes) else answer
+                if isinstance(reply, Exception):
+                    raise reply
+                yield index, reply
+        except KeyboardInterrupt:
+            raise KeyboardInterrupt("; ".join(self.slow_steps())) from None
+        finally:
+            with warnings.catch_warnings(action="ignore"):  # of tasks cancelled, as they should be
+                answers.close()
+
+    def slow_steps(self) -> list[str]:
+        if self._client is None:
+            return supervisor.slow_steps(self._team)
+        found = self._client.run(supervisor.slow_steps, self._team, on_error="ignore")
+        return [phrase for phrases in found.values() for phrase in phrases]
+
+    def _parcel(self, work: Work) -> bytes | None:
+        """None keeps the work in this process, which then has no shelter from a crash."""
+        may_stay = self._workers == 1 and not work.timeout
+        if may_stay and not work.has_user_code:
+            return None
+        try:
+            return pack(work, self._plan.fingerprints)
+        except InputError:
+            if may_stay:
+                return None
+            raise
 
 
 @contextmanager
-def _dask(address: str | None, workers: int, packer: Packer) -> Iterator[Processes]:
+def _dask_client(address: str | None, workers: int) -> Iterator[Any]:
     try:
         import distributed
     except ImportError:
@@ -127,8 +137,4 @@ def _dask(address: str | None, workers: int, packer: Packer) -> Iterator[Process
                 f"backend.address is {address!r}, but no dask scheduler answers there ({error})."
             ) from None
         client.wait_for_workers(1)
-        workers = max(2, sum(client.nthreads().values()))
-        with joblib.parallel_config("dask", n_jobs=workers):
-            yield Processes(
-                workers, packer, lambda: nullcontext(Courier()), distributed.KilledWorker
-            )
+        yield client

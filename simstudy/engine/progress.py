@@ -9,10 +9,25 @@ from importlib.util import find_spec
 
 import rich.progress as bars
 from rich.console import Console
+from rich.text import Text
+
+
+class SlowSteps(bars.ProgressColumn):
+    """Names a fit that is taking long, which no finished task could report."""
+
+    max_refresh = 1.0
+
+    def __init__(self, find: Callable[[], list[str]]) -> None:
+        super().__init__()
+        self._find = find
+
+    def render(self, task: bars.Task) -> Text:
+        return Text("\n".join(self._find()[:3]), style="yellow")
 
 
 class Progress:
-    def __init__(self, wanted: bool, stack: ExitStack) -> None:
+    def __init__(self, wanted: bool, slow_steps: Callable[[], list[str]], stack: ExitStack) -> None:
+        self._wanted = wanted
         console = Console(stderr=True)
         can_draw = find_spec("ipywidgets") if console.is_jupyter else sys.stderr.isatty()
         self._bar = bars.Progress(
@@ -20,6 +35,7 @@ class Progress:
             bars.TextColumn("{task.completed:,} of {task.total:,} fits"),
             bars.TimeElapsedColumn(),
             bars.TextColumn("{task.description}"),
+            SlowSteps(slow_steps),
             console=console,
             transient=True,
             refresh_per_second=4,
@@ -29,6 +45,10 @@ class Progress:
         self._total, self._next_estimate = 0, 0.0
         if not self._bar.disable:
             stack.enter_context(self._bar)
+
+    def say(self, line: str) -> None:
+        if self._wanted:
+            print(line, file=sys.stderr, flush=True)
 
     def expect(self, fits: int) -> None:
         self._total += fits

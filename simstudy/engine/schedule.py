@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import fmean
 
+from simstudy.engine.fitting import LONGEST, Outcome, Work
 from simstudy.engine.plan import Planned, Series
-from simstudy.engine.worker import LONGEST, Outcome, Work
 
 PILOT, SHORTEST, TASK, ROUND = 0.2, 0.02, 1.0, 60.0  # seconds
 # Numbers that a task returns, and tasks of that size for each worker in a round. They bound memory.
@@ -19,12 +19,13 @@ TASK_CELLS, FULL_TASKS = 2**19, 24
 class Task:
     work: Work
     rows: range
-    width: int  # numbers returned for each replication
+    width: int  # numbers held for each replication
+    stored_width: int  # those that go to the disk
     seconds: float = LONGEST  # after this long it returns what it has
 
     @property
     def fits(self) -> int:
-        return len(self.rows) * len(self.work.estimators)
+        return len(self.rows) * len(self.work.methods)
 
     def split(self, count: float) -> tuple["Task", "Task | None"]:
         """About the first `count` replications, and the rest."""
@@ -35,31 +36,35 @@ class Task:
             return self, None
         return replace(self, rows=range(start, end)), replace(self, rows=range(end, stop))
 
-    def parts(self) -> list["Task"]:
-        """Smaller tasks that do the same: one for each estimator, or else two halves."""
-        if len(self.work.estimators) > 1:
-            alone = ({key: estimator} for key, estimator in self.work.estimators.items())
-            return [replace(self, work=replace(self.work, estimators=one)) for one in alone]
-        first, second = self.split(len(self.rows) / 2)
-        return [first, second] if second else []
+    def without(self, key: str, replication: int) -> list["Task"]:
+        """Return tasks that do the same, but for one method on one replication."""
+        others = {other: method for other, method in self.work.methods.items() if other != key}
+        alone = range(replication, replication + 1) if others else range(0)
+        tasks = (
+            replace(self, rows=range(self.rows.start, replication)),
+            replace(self, rows=alone, work=replace(self.work, methods=others)),
+            replace(self, rows=range(replication + 1, self.rows.stop)),
+        )
+        return [task for task in tasks if task.rows]
 
 
-def tasks_for(gaps: Iterable[tuple[Planned, Series, list[range]]]) -> Iterator[Task]:
-    """Estimators that lack the same draws go together, and so share the work on them."""
+def tasks_for(
+    gaps: Iterable[tuple[Planned, Series, list[range]]], kept: frozenset[str]
+) -> Iterator[Task]:
+    """Methods that lack the same draws go together, and so share the work on them."""
     groups = defaultdict(list)
     for planned, series, missing in gaps:
         groups[planned.draws, series.blockwise].append((planned, series, missing))
-    for (_, blockwise), members in groups.items():
-        planned, works = members[0][0], dict[tuple[str, ...], Work]()
-        shared = planned.scenario.dgp, planned.scenario.seed, planned.scenario.measures
+    for members in groups.values():
+        planned, works = members[0][0], dict[tuple[Series, ...], Work]()
         ends = {end for *_, missing in members for gap in missing for end in (gap.start, gap.stop)}
         for start, stop in pairwise(sorted(ends)):
-            lacking = {
-                s.key: s.estimator for _, s, gaps in members if any(start in g for g in gaps)
-            }
-            if lacking:
-                work = works.setdefault(tuple(lacking), Work(*shared, lacking, blockwise))
-                yield Task(work, range(start, stop), planned.width * len(lacking))
+            if lacking := tuple(s for _, s, gaps in members if any(start in gap for gap in gaps)):
+                work = works.setdefault(lacking, planned.work(lacking, kept))
+                scores, vectors = planned.width * len(lacking), planned.p * len(work.kept)
+                # A block's vectors are scored at once. The others wait for the end of the task.
+                held = vectors if work.blockwise else planned.p * len(lacking)
+                yield Task(work, range(start, stop), scores + held, scores + vectors)
 
 
 class Schedule:
@@ -109,3 +114,6 @@ class Schedule:
         """How long one worker would take. Work that has not been timed counts as average."""
         usual = fmean(self.pace.values()) if self.pace else 0.0
         return sum(len(task.rows) * self.pace.get(task.work, usual) for task in tasks)
+
+    def time_left(self, running: Iterable[Task]) -> float:
+        return self.seconds([*running, *self.waiting]) / self.workers

@@ -1,5 +1,6 @@
 """A study as the engine takes it: plain frozen objects, with no trace of where they came from."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -9,8 +10,8 @@ from pydantic import Field
 from simstudy.core.errors import OptionError, suggest
 from simstudy.core.options import Count, Number, Options, Positive, Whole
 from simstudy.dgp.base import DGP
-from simstudy.estimators.base import Estimator
-from simstudy.measures.measures import Measures
+from simstudy.estimators.base import Method
+from simstudy.measures.settings import Measures
 
 MOST_SCENARIOS = 100_000
 Replications = Annotated[Count, Field(ge=2, le=10**10)]
@@ -21,7 +22,7 @@ class Scenario(Options):
     """One point of the grid."""
 
     dgp: DGP
-    estimators: dict[str, Estimator]  # by label
+    estimators: Mapping[str, Method]  # by label
     settings: dict[str, Any] = field(default_factory=dict)  # swept keys: numbers, text or null
     measures: Measures = field(default_factory=Measures)
     seed: Whole = 1

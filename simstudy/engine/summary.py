@@ -1,158 +1,193 @@
-"""From the store to the summary, a window of replications at a time."""
+"""From the store to one scenario's summary, a window of replications at a time."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+import math
+import warnings
+from collections.abc import Callable, Container, Iterator
+from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
 from simstudy.core.describe import describe, options_of
+from simstudy.core.errors import InputError
 from simstudy.core.truth import Tail
-from simstudy.engine.plan import Planned
-from simstudy.engine.worker import one_thread
-from simstudy.measures.exact import exact_measures
-from simstudy.measures.group_sums import GROUPS, GroupSums
-from simstudy.measures.measures import BUILT_IN
-from simstudy.measures.moments import Paired, Pairs
-from simstudy.measures.tally import Row, Tally, honest
+from simstudy.engine.conditions import one_thread
+from simstudy.engine.fitting import USUAL
+from simstudy.engine.plan import Planned, Series
+from simstudy.engine.reuse import Reuse
+from simstudy.measures.base import Context, Theory
+from simstudy.measures.columns import Columns, column, of_baseline, with_inference
+from simstudy.measures.group_sums import GroupSums
+from simstudy.measures.tally import SummaryRow, Tally
 from simstudy.store.manifest import EstimatorRecord, ScenarioRecord
-from simstudy.store.series import Store, windows
-from simstudy.store.shard import Shard
+from simstudy.store.results import WINDOW
+from simstudy.store.shard import Shard, Traits, windows
 
-WINDOW = 1000 * GROUPS  # replications; fixed, so that sums never depend on the shards
-COLUMNS = "estimator", "metric", "value", "mcse", "exact", "replications", "failures"
-BY_COEFFICIENT = "bias", "variance", "mse", "coverage"
+ENOUGH_FOR_NO_SPREAD = 10_000  # replications; what has not happened in so many is rare indeed
 
 
 @dataclass(frozen=True, eq=False)
 class Summarised:
     record: ScenarioRecord
-    rows: list[tuple[str, str, float, float, float, int, int]]  # in the order of COLUMNS
-    relative_error: float  # the largest mcse / wmse, among the estimators whose loss has a variance
+    rows: dict[str, list[SummaryRow]]  # by label
+    main: str  # the name of the main measure
+    relative_error: float  # the largest mcse / value of that measure, among those not exempt
+    exempt: dict[str, str]  # the estimators that `precision` cannot judge, with the reasons
 
 
-@dataclass(eq=False)
-class Reading:
-    """What one pass over a series finds."""
-
-    rows: list[Row] = field(default_factory=list)
-    incidents: int = 0
-    first_incident: tuple[int, str] | None = None
-
-
-def summarise(store: Store, planned: Planned, replications: int) -> Summarised:
-    scenario, baseline = planned.scenario, planned.scenario.baseline
-    records, rows, theory = {}, {}, _theory(planned)
-    for label, series in planned.series.items():
-        reading = _read(store, series.key, replications, planned.width)
-        rows[label] = reading.rows
-        records[label] = EstimatorRecord(
-            key=series.key,
-            description=describe(series.estimator),
-            options=options_of(series.estimator),
-            tail=theory[label][0],
-            failures=replications - reading.rows[0].replications,
-            incidents=reading.incidents,
-            first_incident=reading.first_incident,
-        )
-    if baseline is not None and baseline in records:
-        pairs = compare(store, list(records.values()), records[baseline], replications, "wmse")
-        for label, pair in zip(records, pairs, strict=True):
-            rows[label].append(Row("wmse_difference", pair.difference, pair.replications))
-            rows[label].append(Row("wmse_ratio", pair.ratio, pair.replications))
-            theory[label][1].update(_exact_comparison(theory[label][1], theory[baseline][1]))
-
-    table, relative_error = [], 0.0
-    for label, (tail, exact) in theory.items():
-        for metric, estimate, count in sorted(rows[label], key=_place):
-            value, mcse = estimate if metric.startswith("wmse_") else honest(metric, estimate, tail)
-            known = exact.get(metric, np.nan)
-            table.append((label, metric, value, mcse, known, count, replications - count))
-            if metric == "wmse" and 0 < mcse < np.inf:
-                relative_error = max(relative_error, mcse / value)
-    record = ScenarioRecord(
-        settings=scenario.settings,
-        dgp=scenario.dgp.describe(),
-        options=options_of(scenario.dgp),
-        measures=options_of(scenario.measures),
-        seed=scenario.seed,
-        replications=replications,
-        baseline=baseline,
-        precision=scenario.precision,
-        capped=relative_error > (scenario.precision or np.inf),
-        estimators=records,
-        skipped=planned.skipped,
-    )
-    return Summarised(record, table, relative_error)
-
-
-def compare(
-    store: Store,
-    estimators: Sequence[EstimatorRecord],
-    reference: EstimatorRecord,
-    replications: int,
-    metric: str,
-) -> list[Paired]:
-    """Each estimator against the reference, draw by draw."""
-    results = []
-    for record in estimators:
-        first, second = (
-            store.column(r.key, replications, metric, WINDOW) for r in (record, reference)
-        )
-        pairs = Pairs()
-        with np.errstate(all="ignore"):
-            for values in zip(first, second, strict=True):
-                pairs.add(*values)
-            difference, ratio, count = pairs.result
-        tail = Tail.LIGHT if record.key == reference.key else min(record.tail, reference.tail)
-        results.append(Paired(honest(metric, difference, tail), honest(metric, ratio, tail), count))
-    return results
-
-
-def _read(store: Store, key: str, replications: int, width: int) -> Reading:
-    reading, tally, sums = Reading(), Tally(), None
-
-    def noted(shards: Iterator[Shard]) -> Iterator[Shard]:
-        nonlocal sums
-        for shard in shards:
-            reading.incidents += len(shard.failures)
-            reading.first_incident = reading.first_incident or min(
-                shard.failures.items(), default=None
+def refuse_fixed_inference(planned: Planned, series: Series, columns: Container[str]) -> None:
+    """A stored 95% interval is no 90% interval, and a p-value tests one null value only."""
+    for kind, key, what in ("low", "level", "interval"), ("p_value", "null_value", "p-value"):
+        value = getattr(planned.scenario.measures, key)
+        is_ignored = value != getattr(USUAL, key) and key not in series.takes
+        if is_ignored and any(column(kind, name) in columns for name in planned.estimands):
+            raise InputError(
+                f"{key} is {value:g}, but {series.label} gives its own {what} without knowing that."
+                f" Give its function a parameter named {key}, with no default, and use it there."
             )
-            if shard.sums:
-                sums = sums or GroupSums.zeros(0, replications, shard.sums.rounded.shape[1])
-                sums.absorb(shard.sums)
-            yield shard
-
-    size = WINDOW if width < 32 else WINDOW // 100
-    with np.errstate(all="ignore"):
-        for columns in windows(noted(store.shards(key, replications)), size):
-            tally.add(columns)
-        reading.rows = list(tally.rows(sums.total if sums else np.zeros((GROUPS, 1))))
-    return reading
 
 
-def _theory(planned: Planned) -> dict[str, tuple[Tail, dict[str, float]]]:
-    """Each estimator's tail, and the exact values of its measures."""
-    scenario, theory = planned.scenario, {}
-    with one_thread(scenario.dgp):
-        truth = scenario.dgp.truth(scenario.seed)
-        weight, followed = scenario.measures.weight_for(truth), scenario.measures.followed(truth.p)
+def traits_of(reuse: Reuse, planned: Planned, series: Series, replications: int) -> Traits:
+    files = reuse.store.covering(reuse.scores(planned, series), replications)
+    return reduce(or_, (file.traits for file in files), Traits())
+
+
+class Summariser:
+    def __init__(self, reuse: Reuse, planned: Planned, replications: int) -> None:
+        self._reuse, self._planned, self._count = reuse, planned, replications
+        self._scenario, self._columns = planned.scenario, {}
+        self._traits = {
+            label: traits_of(reuse, planned, series, replications)
+            for label, series in planned.series.items()
+        }
         for label, series in planned.series.items():
-            estimator = series.estimator.with_truth(truth)
-            tail = estimator.tail(truth)
-            error = estimator.exact(truth, weight) if tail > Tail.NO_MEAN else None
-            theory[label] = tail, exact_measures(error, tail, weight, followed)
-    return theory
+            files = reuse.store.covering(reuse.scores(planned, series), replications)
+            self._columns[label] = set[str]().union(*(file.columns for file in files))
+            refuse_fixed_inference(planned, series, self._columns[label])
+        self._main = "wmse" if planned.vector else "rmse"
+        if any(traits.only_predicts for traits in self._traits.values()):
+            self._main = "prediction_risk"
+        elif any(self._columns.values()) and all("wmse" not in c for c in self._columns.values()):
+            self._main = "rmse" if planned.estimands else self._main
 
+    def summarised(self) -> Summarised:
+        planned, scenario = self._planned, self._scenario
+        tallies: dict[str, Tally] = {}
+        records, theories = {}, self._theories()
+        for label in sorted(planned.series, key=lambda label: label != scenario.baseline):
+            baseline = tallies.get(scenario.baseline or "")
+            tallies[label], records[label] = self._read(label, theories[label], baseline)
+        with np.errstate(all="ignore"):
+            rows = {label: list(tallies[label].rows()) for label in planned.series}
+        for tally in tallies.values():  # the rows outlive this, and need none of its arrays
+            tally.context.release()
+        relative_error, exempt = self._precision(rows)
+        record = ScenarioRecord(
+            settings=scenario.settings,
+            dgp=scenario.dgp.describe(),
+            options=options_of(scenario.dgp),
+            measures=options_of(scenario.measures),
+            vector=planned.vector,
+            estimands=planned.estimands,
+            seed=scenario.seed,
+            replications=self._count,
+            baseline=scenario.baseline,
+            precision=scenario.precision,
+            capped=relative_error > (scenario.precision or math.inf),
+            estimators={label: records[label] for label in planned.series},
+            skipped=planned.skipped,
+        )
+        return Summarised(record, rows, self._main, relative_error, exempt)
 
-def _exact_comparison(own: dict[str, float], baseline: dict[str, float]) -> dict[str, float]:
-    risk, base = own.get("wmse", np.nan), baseline.get("wmse", np.nan)
-    return {"wmse_difference": risk - base, "wmse_ratio": risk / base if base else np.nan}
+    def _read(
+        self, label: str, theory: Theory, baseline: Tally | None
+    ) -> tuple[Tally, EstimatorRecord]:
+        planned, scenario, series = self._planned, self._scenario, self._planned.series[label]
+        numbers = sorted(self._traits[label].numbers)
+        context = Context(scenario.measures, planned.estimands, self._count, self._main, numbers)
+        context.theory, context.second_pass = theory, lambda: self._windows(label)
+        is_baseline = label == scenario.baseline
+        context.baseline = context if is_baseline else baseline.context if baseline else None
+        record = EstimatorRecord(
+            key=self._reuse.scores(planned, series),
+            outputs=self._reuse.outputs(planned, series),
+            inputs=series.inputs,
+            description=describe(scenario.estimators[label]),
+            options=options_of(scenario.estimators[label]),
+            oracle=series.method.is_oracle,
+        )
+        sums: list[GroupSums] = []
 
+        def note(shard: Shard) -> Shard:
+            incidents = shard.metric_failures | shard.failures
+            record.failures += len(shard.failures)
+            record.incidents += len(incidents)
+            record.warnings += len(shard.warnings)
+            record.first_incident = record.first_incident or min(incidents.items(), default=None)
+            record.first_warning = record.first_warning or min(shard.warnings.items(), default=None)
+            if shard.sums:
+                sums.extend([] if sums else [GroupSums.zeros(0, self._count, shard.sums.width)])
+                sums[0].absorb(shard.sums)
+            return shard
 
-def _place(row: Row) -> tuple[int, int, str]:
-    """Built-in measures, then the user's, then coefficient by coefficient."""
-    name, _, index = row.metric.partition("[")
-    if index:
-        return int(index[:-1]), BY_COEFFICIENT.index(name), ""
-    return 0, (*BUILT_IN, name).index(name), name
+        tally = Tally(context, baseline)
+        others = self._windows(scenario.baseline) if baseline and scenario.baseline else None
+        with np.errstate(all="ignore"):
+            for start, columns in zip(self._starts, self._windows(label, note), strict=True):
+                compared = next(others) if others else columns if is_baseline else {}
+                columns |= {of_baseline(name): values for name, values in compared.items()}
+                tally.add(columns, min(self._starts.step, self._count - start))
+        if sums:
+            context.grouped.sums = sums[0].total
+        return tally, record
+
+    @property
+    def _starts(self) -> range:
+        return range(0, self._count, WINDOW if self._planned.width < 32 else WINDOW // 100)
+
+    def _windows(
+        self, label: str, note: Callable[[Shard], Shard] = lambda shard: shard
+    ) -> Iterator[Columns]:
+        planned, settings = self._planned, self._scenario.measures
+        folder = self._reuse.scores(planned, planned.series[label])
+        shards = map(note, self._reuse.store.shards(folder, self._count))
+        for window in windows(shards, self._starts.step):
+            if not window.columns:  # every fit failed, and the main measure says so
+                main = [column("error", name) for name in planned.estimands]
+                for name in ("wmse", "mse") if self._main == "wmse" else main:
+                    window.column(name)
+            yield with_inference(
+                window.columns, planned.estimands, settings.level, settings.null_value
+            )
+
+    def _theories(self) -> dict[str, Theory]:
+        scenario, theories = self._scenario, {}
+        with one_thread(scenario.dgp), warnings.catch_warnings(action="ignore"):
+            truth = scenario.dgp.truth(scenario.seed)
+            weight = scenario.measures.weight_for(truth)
+            for label, series in self._planned.series.items():
+                method = series.method.with_truth(truth)
+                tail = method.tail(truth)
+                error = method.exact(truth, weight) if tail > Tail.NO_MEAN else None
+                theories[label] = Theory(tail, error, weight)
+        return theories
+
+    def _precision(self, rows: dict[str, list[SummaryRow]]) -> tuple[float, dict[str, str]]:
+        worst, exempt = 0.0, {}
+        for label, own in rows.items() if self._scenario.precision else ():
+            judged = [row for row in own if row.measure.name == self._main]
+            if not judged:
+                exempt[label] = f"it has no {self._main}"
+            for row in judged:
+                if row.mcse == math.inf:
+                    exempt[label] = f"its {row.measure.metric} has no Monte Carlo error"
+                elif row.replications < 2:
+                    exempt[label] = "too few of its fits succeeded"
+                elif row.mcse > 1e-10 * row.value:
+                    worst = max(worst, row.mcse / row.value)
+                elif math.isnan(row.exact) and row.replications >= ENOUGH_FOR_NO_SPREAD:
+                    exempt[label] = f"its loss was the same in {row.replications:,} draws"
+                elif math.isnan(row.exact) or math.isnan(row.mcse):
+                    worst = math.inf  # no spread seen is not precision reached
+        return worst, exempt

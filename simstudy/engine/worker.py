@@ -1,192 +1,167 @@
-"""Draw, fit and score a run of replications. This is all that a worker does."""
+"""The inside of a worker process: it takes a task from its supervisor, and answers, until told."""
 
+import io
+import mmap
+import os
+import pickle
 import sys
+import threading
 import time
-import warnings
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
-from importlib import import_module
+import traceback
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
-import numpy as np
-from threadpoolctl import ThreadpoolController
+import cloudpickle
+import psutil
 
-from simstudy.core.errors import FitError, SimstudyError
-from simstudy.core.fits import Fits
-from simstudy.core.truth import Block, Truth
-from simstudy.dgp.base import DGP
-from simstudy.dgp.normal_means import NormalMeans
-from simstudy.estimators.base import Estimator
-from simstudy.measures.measures import Measures
-from simstudy.measures.scores import Scorer, Scores
-from simstudy.store.shard import PASSING, Shard
+from simstudy.core.errors import InputError, RunError, SimstudyError
+from simstudy.core.user_code import own_the_generators
+from simstudy.engine.activity import DRAWING, IDLE, MEASURING, SIZE, Activity
+from simstudy.engine.file_reads import FileRead, FileReads
+from simstudy.engine.fingerprint import Fingerprints, package_digest
+from simstudy.engine.fitting import Fitter, Work
 
-LONGEST = 2.0  # seconds of work that a task holds unsaved, unless one replication takes longer
-HARMLESS = DeprecationWarning, PendingDeprecationWarning, FutureWarning, ResourceWarning
-NOT_FINITE = "The estimate holds NaN or infinity, or is too large to square."
-FAILURES = Exception, SystemExit
-
-# Once glibc has freed a block this large, it reuses smaller ones and stops mapping each afresh.
-np.empty(30 * 2**20, np.uint8)
+Request = Callable[[Fitter], Any]
+METRICS = "metrics"  # the owner of the files that a metric reads
+LONGEST_IDLE = 300  # seconds
 
 
 @dataclass(frozen=True, eq=False)
-class Work:
-    """Estimators that see the same draws."""
-
-    dgp: DGP
-    seed: int
-    measures: Measures
-    estimators: dict[str, Estimator]  # by their key in the store
-    blockwise: bool  # whether they are given whole blocks, or one replication at a time
-
-    @property
-    def step(self) -> int:
-        """Tasks are cut at its multiples, so that how work is shared out never changes a sum."""
-        return self.dgp.block_size if self.blockwise else 1
+class Reply:
+    value: Any
+    reads: dict[str, FileRead] = field(default_factory=dict)  # by users' code, in this process
+    modules: frozenset[str] = frozenset()  # the top-level ones that are loaded
 
 
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    stop: int  # how far the task got
-    shards: dict[str, Shard]
-    pace: float  # seconds for a replication
+class Worker:
+    """Carries out requests in the process that it is in."""
+
+    def __init__(self, activity: Activity) -> None:
+        self._activity, self._reads = activity, FileReads()
+        self._fitter: Fitter | None = None
+
+    def perform(self, work: Work, request: Request) -> Reply:
+        if self._fitter is None or self._fitter.work is not work:
+            self._fitter = Fitter(work, self._activity)
+        keys = list(work.methods)
+
+        def owners() -> list[str]:
+            step = self._activity.current[1]
+            return [keys[step - 1]] if step > 0 else [METRICS] if step == MEASURING else keys
+
+        self._activity.begin(DRAWING)
+        with self._reads.recording(owners) if work.has_user_code else nullcontext():
+            value = request(self._fitter)
+        if not work.has_user_code:
+            return Reply(value)
+        modules = frozenset(name.partition(".")[0] for name in list(sys.modules))
+        return Reply(value, self._reads.inputs(), modules - sys.stdlib_module_names)
 
 
-class Bench:
-    """A piece of work, with what can be kept from one of its tasks to the next."""
+def pack(work: Work, found: Fingerprints) -> bytes:
+    """Pickle work with the users' own modules, as they were when it was fingerprinted."""
 
-    def __init__(self, work: Work) -> None:
-        self.work = work
-        self._running: dict[str, tuple[Truth, Estimator]] = {}
+    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        def reducer_override(self, thing: Any) -> Any:
+            # By default a cached function goes by its name, and would be read from the disk.
+            if type(thing) is type(_unpack) and thing.__module__ in (
+                "__main__",
+                *found.own_modules,
+            ):
+                return _cached, (thing.__wrapped__, thing.cache_parameters())
+            return super().reducer_override(thing)
 
-    @cached_property
-    def truth(self) -> Truth:
-        with warnings.catch_warnings(action="ignore"):  # planning has shown them
-            return self.work.dgp.truth(self.work.seed)
-
-    @cached_property
-    def scorer(self) -> Scorer:
-        return Scorer(self.work.measures, self.truth)
-
-    def run(self, start: int, stop: int, seconds: float) -> Outcome:
-        """Work from start towards stop, for about this long."""
-        shards = {key: Shard(start, stop) for key in self.work.estimators}
-        with one_thread(self.work.dgp), warnings_raise():
-            began, warm, reached = time.perf_counter(), None, start
-            for reached in self._steps(shards, start, stop):
-                now = time.perf_counter()
-                warm = warm or (now, reached)  # the first step also pays for imports and compiling
-                if now - warm[0] > seconds or now - began > LONGEST:
-                    break
-        since, done = warm if warm and reached > warm[1] else (began, start)
-        pace = (time.perf_counter() - since) / (reached - done)
-        return Outcome(reached, {key: shard.cut(reached) for key, shard in shards.items()}, pace)
-
-    def draw(self, block: int) -> Block:
-        with warnings.catch_warnings():
-            return self.work.dgp.draw(self.truth, self.work.seed, block)
-
-    def fit(self, key: str, draws: Block) -> tuple[Fits, Scores]:
-        # Whatever a method does to the handling of warnings is undone before the next one runs.
-        with warnings.catch_warnings(), np.errstate(all="warn", under="ignore"):
-            fits = self._told(key, draws.truth).fit_block(draws.data)
-        with np.errstate(all="ignore"):
-            scores = self.scorer(fits, draws.truth)
-            if not np.isfinite(np.sum(scores.columns["wmse"] + scores.columns.get("mse", 0.0))):
-                raise FitError(NOT_FINITE)
-        return fits, scores
-
-    def _told(self, key: str, truth: Truth) -> Estimator:
-        if key not in self._running or self._running[key][0] is not truth:
-            self._running[key] = truth, self.work.estimators[key].with_truth(truth)
-        return self._running[key][1]
-
-    def _steps(self, shards: dict[str, Shard], start: int, stop: int) -> Iterator[int]:
-        """Yields the replication reached, at each point where the task could end."""
-        size = self.work.dgp.block_size
-        for block in range(start // size, -(-stop // size)):
-            rows = range(max(start, block * size), min(stop, (block + 1) * size))
-            try:
-                draws = self.draw(block)
-            except FAILURES as error:
-                for shard in shards.values():
-                    shard.failures |= dict.fromkeys(rows, f"In the DGP, {_message(error)}")
-                yield rows.stop
-                continue
-            if self.work.blockwise:
-                for key, shard in shards.items():
-                    self._record(key, shard, draws, rows)
-                yield rows.stop
-                continue
-            for row in rows:
-                one = single(draws, row)
-                for key, shard in shards.items():
-                    self._record(key, shard, one, range(row, row + 1))
-                yield row + 1
-
-    def _record(self, key: str, shard: Shard, draws: Block, rows: range) -> None:
-        try:
-            fits, scores = self.fit(key, draws)
-        except FAILURES as error:
-            if len(draws.data) == 1:
-                shard.failures[rows.start] = _message(error)
-            else:  # find out which replications of the block are to blame
-                for row in rows:
-                    self._record(key, shard, single(draws, row), range(row, row + 1))
-            return
-        wanted = slice(rows.start - draws.data.first, rows.stop - draws.data.first)
-        place = slice(rows.start - shard.start, rows.stop - shard.start)
-        for name, values in scores.columns.items():
-            shard.column(name)[place] = values[wanted] if isinstance(values, np.ndarray) else values
-        shard.sums_of_width(scores.whitened.shape[1]).add(rows.start, scores.whitened[wanted])
-        for name, metric in self.work.measures.metrics:
-            column = shard.column(name)[place]
-            try:
-                with warnings.catch_warnings():
-                    column[:] = metric.score(draws, fits)[wanted]
-                problem = "the value is not finite."
-            except FAILURES as error:
-                problem = _message(error)
-            for row in np.flatnonzero(~np.isfinite(column)).tolist():
-                column[row] = np.nan
-                shard.failures.setdefault(rows[row], f"In the metric {name}, {problem}")
+    registered = cloudpickle.list_registry_pickle_by_value()
+    modules = [module for name, module in found.own_modules.items() if name not in registered]
+    for module in modules:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        Pickler(buffer := io.BytesIO()).dump((package_digest(), work, found.imported_late))
+        return buffer.getvalue()
+    except Exception as error:
+        raise InputError(
+            f"Your own code cannot be sent to the workers ({error}). Create that object inside"
+            " your function, or run with --jobs 1 and no timeout."
+        ) from None
+    finally:
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)
 
 
-def single(draws: Block, replication: int) -> Block:
-    if len(draws.data) == 1:
-        return draws
-    return replace(draws, data=draws.data.one(replication - draws.data.first))
-
-
-@contextmanager
-def warnings_raise() -> Iterator[None]:
-    """A warning means a fit that cannot be trusted, unless it is only about the code's age."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        for category in HARMLESS:
-            warnings.simplefilter("ignore", category)
-        yield
-
-
-def one_thread(dgp: DGP) -> AbstractContextManager[Any]:
-    """The number of BLAS threads changes the last digits of a product."""
-    if not isinstance(dgp, NormalMeans):
-        import_module("scipy.linalg")  # it has a BLAS of its own, which must be loaded to be held
-    limit: AbstractContextManager[Any] = _controller(len(sys.modules)).limit(limits=1)
-    return limit
+def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
+    return lru_cache(**parameters)(function)
 
 
 @lru_cache(maxsize=1)
-def _controller(modules_loaded: int) -> Any:
-    return ThreadpoolController()
+def _unpack(parcel: bytes) -> Work:
+    try:
+        digest, work, modules = pickle.loads(parcel)
+    except ImportError as error:
+        raise RunError(f"A worker lacks a library ({error}): install it there too.") from None
+    if digest != package_digest():
+        raise RunError(
+            "A worker has another version of simstudy or NumPy, so its numbers could differ."
+            " Install the same versions everywhere, and restart."
+        )
+    sys.modules.update(modules)
+    assert isinstance(work, Work)
+    return work
 
 
-def _message(error: BaseException) -> str:
-    text = " ".join(str(error).split())[:500].encode(errors="replace").decode()
-    if isinstance(error, SimstudyError):
-        return text
-    passing = isinstance(error, ImportError | OSError | MemoryError)
-    return f"{type(error).__name__}{': ' if text else ''}{text}{PASSING * passing}"
+def serve(supervisor: str, activity_file: str, has_user_code: str, has_timeout: str) -> None:
+    """Read tasks from standard input and answer on standard output, which are then private."""
+    tasks, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    with Path(activity_file).open("r+b") as file:
+        activity = Activity(mmap.mmap(file.fileno(), SIZE))
+    with suppress(OSError):  # on Windows the supervisor removes it
+        Path(activity_file).unlink()
+    threading.Thread(target=_end_with, args=(int(supervisor), activity), daemon=True).start()
+    own_the_generators()
+    if has_user_code:
+        _run_nested_work_here()
+    if has_timeout:
+        activity.watch_loading()
+    worker = Worker(activity)
+    with suppress(EOFError, pickle.UnpicklingError, BrokenPipeError):
+        while True:
+            parcel, request = pickle.load(tasks)
+            activity.begin(DRAWING)
+            answer: Reply | SimstudyError
+            try:
+                answer = worker.perform(_unpack(parcel), pickle.loads(request))
+            except SimstudyError as error:
+                answer = error
+            except Exception:
+                answer = RunError(f"A worker met an unexpected error.\n{traceback.format_exc()}")
+            activity.begin(IDLE)
+            sys.stdout.flush()
+            pickle.dump(pickle.dumps(answer, pickle.HIGHEST_PROTOCOL), answers)
+            answers.flush()
+
+
+def _run_nested_work_here() -> None:
+    """Also where a user's code names one of joblib's backends."""
+    import joblib
+
+    with joblib.parallel_config("sequential"):
+        sequential = type(joblib.parallel.get_active_backend()[0])
+    for name in "loky", "multiprocessing", "threading":
+        joblib.register_parallel_backend(name, sequential)
+
+
+def _end_with(supervisor: int, activity: Activity) -> None:
+    with suppress(psutil.Error):
+        process, last, since = psutil.Process(supervisor), activity.current, time.monotonic()
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.25)
+            if activity.current != last or last[1] != IDLE:
+                last, since = activity.current, time.monotonic()
+            elif time.monotonic() - since > LONGEST_IDLE:
+                break
+    os._exit(1)

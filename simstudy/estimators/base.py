@@ -39,6 +39,15 @@ class Method(Options, ABC):
         """Return the method that runs. Only an oracle makes use of the truth."""
         return self
 
+    @property
+    def further_numbers(self) -> tuple[str, ...]:
+        """The names that its outputs' `numbers` can have, as far as they are known."""
+        return ()
+
+    def with_settings(self, **settings: float) -> "Method":
+        """Return the method for this `level` and `null_value`, if it depends on them."""
+        return self
+
     def exact(self, truth: Truth, weight: Weight) -> ExactError | None:
         """Return the moments of the error, where theory gives them."""
         return None

@@ -1,64 +1,132 @@
-"""Users' own methods: a plain function, or a scikit-learn linear model."""
+"""Users' own methods: a plain function, or a scikit-learn model."""
 
+from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from inspect import Parameter
 from typing import Any
 
-import numpy as np
+from simstudy.core.draws import Data, Means, Sample
+from simstudy.core.errors import UsageError, suggest
+from simstudy.core.outputs import Outputs
+from simstudy.core.streams import Stream
+from simstudy.core.truth import MeansTruth, RegressionTruth, Truth
+from simstudy.core.user_code import Role, call_seeded, copied, name_of, parameters
+from simstudy.estimators.base import Method
+from simstudy.estimators.returned import as_outputs
 
-from simstudy.core.draws import Means, Sample
-from simstudy.core.errors import FitError
-from simstudy.core.fits import Fit, Fits
-from simstudy.core.truth import MeansTruth, Truth
-from simstudy.core.user_code import own_global_generators, parameters
-from simstudy.estimators.base import Estimator
+# What a parameter with one of these names receives, besides the data's own names.
+SUPPLIED = "data", "rng", "folds", "validation", "level", "null_value", "truth"
+BY_POSITION = {Sample: ("X", "y"), Means: ("estimate", "V")}
 
 
 @dataclass(frozen=True, eq=False)
-class Custom(Estimator):
-    """Lifts a user's method to the block interface, and gives it its own copy of the data.
-
-    The method is `(X, y) -> coefficients`, or an object whose `fit(X, y)` leaves `coef_`. On
-    normal means it is `(estimate, V) -> estimate`.
-    """
+class Custom(Method):
+    """Calls a user's function or model with its own copy of the data, and reads what it returns."""
 
     method: Any
+    _truth: Any = field(default=None, compare=False, repr=False)  # it names the estimands
+
+    @cached_property
+    def _is_model(self) -> bool:
+        return hasattr(self.method, "fit")
+
+    @cached_property
+    def _parameters(self) -> list[Parameter]:
+        return [] if self._is_model else parameters(self.method)
+
+    @cached_property
+    def _required(self) -> list[str]:
+        return [one.name for one in self._parameters if one.default is one.empty]
+
+    @cached_property
+    def _layouts(self) -> dict[type, tuple[tuple[str, ...], list[str]]]:
+        """For a kind of data, the names that are passed by position and those passed by keyword."""
+        return {}
+
+    @property
+    def is_oracle(self) -> bool:
+        return "truth" in self._required
 
     def skip_reason(self, truth: Truth) -> str | None:
-        takes_X = hasattr(self.method, "fit") or parameters(self.method)[:1] == ["X"]
-        return "it needs regression data" if takes_X and isinstance(truth, MeansTruth) else None
+        if self._is_model and not isinstance(truth, RegressionTruth):
+            return "it needs regression data"
+        if isinstance(truth, MeansTruth) and self._required[:1] == ["X"]:
+            return "it needs regression data"
+        return truth.no_validation if "validation" in self._required else None
 
-    def fit_block(self, data: Means | Sample) -> Fits:
-        if isinstance(data, Means):
-            arguments, p = (data.values[0].copy(), data.by_name()["V"]), data.K
-        else:
-            arguments, p = (data.X.copy(), data.y.copy()), data.X.shape[1]
-        with own_global_generators(data.seed, data.first, role=1):
-            if hasattr(self.method, "fit"):
-                model = deepcopy(self.method)  # a warm start must not carry one draw into the next
-                model.fit(*arguments)
-                coef, intercept = _coefficients(model), getattr(model, "intercept_", None)
-                return Fits(_row(coef, p), None if intercept is None else np.ravel(intercept))
-            result = self.method(*arguments)
-        if isinstance(result, Fit):
-            intercept = np.array([result.intercept])
-            return Fits(_row(result.coef, p), intercept, result.penalty, inference=result.inference)
-        return Fits(_row(getattr(result, "coef_", result), p))
+    def with_truth(self, truth: Truth) -> "Custom":
+        return replace(self, _truth=truth)
 
+    def with_settings(self, **settings: float) -> "Custom":
+        taken = {name: value for name, value in settings.items() if name in self._required}
+        return replace(self, method=partial(self.method, **taken)) if taken else self
 
-def _coefficients(model: Any) -> Any:
-    model = getattr(model, "best_estimator_", model)
-    if not hasattr(model, "coef_"):
-        raise FitError(
-            f"{type(model).__name__} has no coef_ after fitting. Wrap it in a function"
-            " (X, y) -> coefficients, in the units of X."
+    def fit_block(self, data: Data) -> Outputs:
+        def fit() -> Outputs:
+            return as_outputs(self._call(data), data, self._truth)
+
+        return call_seeded(fit, data.seed, data.first, Role.METHOD)
+
+    def _call(self, data: Data) -> Any:
+        named = data.by_name()
+        if (kind := type(data)) not in self._layouts:
+            self._layouts[kind] = self._layout(data)
+        by_position, by_keyword = self._layouts[kind]
+        arguments = [
+            copied(named[name]) if name in named else self._supply(name, data)
+            for name in (*by_position, *by_keyword)
+        ]
+        if self._is_model:
+            model = deepcopy(self.method)  # a warm start must not carry one draw into the next
+            model.fit(*arguments)
+            return model
+        method: Callable[..., Any] = self.method
+        if not by_keyword:
+            return method(*arguments)
+        count = len(by_position)
+        return method(*arguments[:count], **dict(zip(by_keyword, arguments[count:], strict=True)))
+
+    def _layout(self, data: Data) -> tuple[tuple[str, ...], list[str]]:
+        known = [*map(str, data.by_name()), *SUPPLIED]
+        leading = [one for one in self._parameters if one.kind is not one.KEYWORD_ONLY][:2]
+        names, usual = tuple(one.name for one in leading), BY_POSITION.get(type(data), ())
+        by_position: tuple[str, ...] = ()
+        by_keyword = self._required
+        if usual and (names == usual or not self._parameters or self._is_released(leading, known)):
+            by_position, by_keyword = usual, [name for name in by_keyword if name not in names]
+        for name in by_keyword:
+            if name not in known:
+                raise UsageError(
+                    f"{name_of(self.method)} takes {name}, which the data do not hold and the study"
+                    f" does not set. Rename it, or give it a value. {suggest(name, known)}"
+                )
+        only = [one.name for one in self._parameters if one.kind is one.POSITIONAL_ONLY]
+        by_position += tuple(name for name in by_keyword if name in only)
+        return by_position, [name for name in by_keyword if name not in only]
+
+    @staticmethod
+    def _is_released(leading: list[Parameter], known: list[str]) -> bool:
+        """Whether the first two parameters stand for X and y under other names."""
+        if len(leading) < 2 or leading[1].name in SUPPLIED:
+            return False
+        first, second = leading
+        return first.name not in known or (
+            second.name not in known and second.default is second.empty
         )
-    return model.coef_
 
+    def _supply(self, name: str, data: Data) -> Any:
+        if name == "data":
+            return copied(data.by_name())
+        if name == "rng":
+            return Stream.METHOD.generator(data.seed, data.first)
+        if name == "validation":
+            return copied(data.validation.by_name())
+        if name == "truth" and self._truth is not None:
+            return copied(self._truth.estimands)
+        if name == "folds" and isinstance(data, Sample):
+            from simstudy.estimators.folds import fold_labels
 
-def _row(coef: Any, p: int) -> Any:
-    row = np.array(coef, dtype=float).reshape(1, -1)
-    if coef is None or row.size != p:
-        count = "None" if coef is None else f"{row.size} numbers"
-        raise FitError(f"The method returned {count}, not the {p} slopes (with no intercept).")
-    return row
+            return fold_labels(data).astype(int)
+        raise UsageError(f"{name_of(self.method)} takes {name}, but there is none for these data.")

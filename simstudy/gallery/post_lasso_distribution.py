@@ -13,7 +13,7 @@ from simstudy.estimators.lasso import PostLasso, plugin_factor
 from simstudy.estimators.least_squares import OLS
 from simstudy.gallery import risk
 from simstudy.gallery.drawing import TWO_PANELS, Drawing, guide, label, stacked
-from simstudy.measures.measures import Measures
+from simstudy.measures.settings import Measures
 from simstudy.report.style import colour
 
 BETA, RHO = (2.0, -0.75), 0.5

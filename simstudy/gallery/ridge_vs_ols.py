@@ -10,7 +10,7 @@ from simstudy.dgp.x import AR1
 from simstudy.estimators.ridge import Ridge
 from simstudy.gallery import risk
 from simstudy.gallery.drawing import ONE_PANEL, Drawing, guide, label, shade, stacked
-from simstudy.measures.measures import Measures
+from simstudy.measures.settings import Measures
 from simstudy.report.style import MUTED, colour
 
 DGP = Regression(n=50, p=4, fixed_x=True, x=AR1(0.8), beta=GivenBeta((0.8, -0.4, 0.6, 0.2)))

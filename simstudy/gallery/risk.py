@@ -18,7 +18,7 @@ from simstudy.engine.runner import run_study
 from simstudy.engine.study import Scenario, Study
 from simstudy.estimators.base import Estimator
 from simstudy.gallery.drawing import BAND_Z
-from simstudy.measures.measures import Measures
+from simstudy.measures.settings import Measures
 from simstudy.report.style import MUTED
 from simstudy.store.results import StoredResults
 

@@ -1,1 +1,1 @@
-"""Losses, and the Monte Carlo errors of their summaries."""
+"""What is measured of the fits, with Monte Carlo errors. `base.py` says how to add a measure."""

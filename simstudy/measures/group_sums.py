@@ -1,12 +1,13 @@
 """Sums of errors over fixed groups of replications, and the squared bias that they give."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from simstudy.core.arrays import Matrix, Vector, squared_norms
-from simstudy.measures.moments import Estimate
+from simstudy.measures.moments import Measured
 
 GROUPS = 50  # replication r is in group r mod GROUPS; this is part of the stored format
 
@@ -45,9 +46,18 @@ class GroupSums:
         self.remainder[place : place + len(rows)] += (old - (new - taken)) + (rows - taken)
         old[:] = new
 
+    def add_by_row(self, first: int, rows: Matrix) -> None:
+        """Do the same, to a total that does not depend on where the rows were cut."""
+        for start in range(0, len(rows), GROUPS):
+            self.add(first + start, rows[start : start + GROUPS])
+
     def absorb(self, other: "GroupSums") -> None:
         self.add(other.start, other.rounded)
         self.add(other.start, other.remainder)
+
+    @property
+    def width(self) -> int:
+        return int(self.rounded.shape[1])
 
     @property
     def total(self) -> Matrix:
@@ -55,12 +65,32 @@ class GroupSums:
         return total
 
 
-def bias2_and_variance(counts: Vector, losses: Vector, sums: Matrix) -> tuple[Estimate, Estimate]:
+class GroupedLosses:
+    """Each group's size and summed loss, which with its summed errors split wmse in two."""
+
+    def __init__(self) -> None:
+        self.counts, self.losses = np.zeros(GROUPS), np.zeros(GROUPS)
+        self.sums: Matrix = np.zeros((GROUPS, 1))  # the whitened errors' sums, from group 0 on
+
+    def add(self, losses: Vector) -> None:
+        """Take the next losses. Each call but the last brings a multiple of GROUPS."""
+        by_group = np.append(losses, np.full(-len(losses) % GROUPS, np.nan)).reshape(-1, GROUPS)
+        succeeded = by_group == by_group
+        self.counts += succeeded.sum(axis=0)
+        self.losses += by_group.sum(axis=0, where=succeeded)
+
+    @cached_property
+    def bias2_and_variance(self) -> tuple[Measured, Measured]:
+        size = len(self.sums)
+        return bias2_and_variance(self.counts[:size], self.losses[:size], self.sums)
+
+
+def bias2_and_variance(counts: Vector, losses: Vector, sums: Matrix) -> tuple[Measured, Measured]:
     """From each group's size, summed loss and summed whitened error, with jackknife errors."""
     counts, losses, sums = counts[counts > 0], losses[counts > 0], sums[counts > 0]
     R, total = counts.sum(), sums.sum(axis=0)
     if R < 2:
-        return Estimate(np.nan, np.nan), Estimate(np.nan, np.nan)
+        return Measured(np.nan, np.nan), Measured(np.nan, np.nan)
 
     def split(size: Vector, loss: Vector, errors: Matrix) -> Matrix:
         bias2 = (squared_norms(errors) - loss) / (size * (size - 1))
@@ -75,7 +105,7 @@ def bias2_and_variance(counts: Vector, losses: Vector, sums: Matrix) -> tuple[Es
         shifts -= (shifts / ratio).sum(axis=1, keepdims=True)
         mcse = np.sqrt((shifts**2 / (ratio - 1)).mean(axis=1))
         mcse[0] = max(mcse[0], _least_error_of_bias2(counts, sums))
-    bias2, variance = map(Estimate, whole[:, 0].tolist(), mcse.tolist())
+    bias2, variance = map(Measured, whole[:, 0].tolist(), mcse.tolist())
     return bias2, variance
 
 

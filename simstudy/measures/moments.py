@@ -1,10 +1,10 @@
-"""Means, variances and paired comparisons with their Monte Carlo errors, from streams of values.
+"""Means, variances and smooth functions of means, with their Monte Carlo errors, from streams.
 
-NaN marks a replication that failed, and is left out. Sums are taken about the first batch's mean,
-so that a large mean does not swamp a small spread.
+Sums are taken about the first batch's mean, so that a large mean does not swamp a small spread.
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,18 +12,27 @@ import numpy as np
 from simstudy.core.arrays import Vector
 
 
-class Estimate(NamedTuple):
+class Measured(NamedTuple):
+    """A simulated number and its Monte Carlo standard error."""
+
     value: float
     mcse: float
 
+    def root(self) -> "Measured":
+        """Return its square root, with the error by the delta method."""
+        root = math.sqrt(self.value) if self.value >= 0 else math.nan
+        return Measured(root, self.mcse / (2 * root) if root else self.mcse)
+
 
 class Paired(NamedTuple):
-    difference: Estimate
-    ratio: Estimate
+    """One estimator beside another, on the draws where both succeeded."""
+
+    difference: Measured
+    ratio: Measured
     replications: int
 
 
-UNKNOWN = Estimate(math.nan, math.nan)
+UNKNOWN = Measured(math.nan, math.nan)
 
 
 class Moments:
@@ -32,9 +41,7 @@ class Moments:
         self.sums = [0.0] * order
 
     def add(self, values: Vector) -> Vector:
-        """Returns the values' deviations from the centre."""
-        if math.isnan(values.sum()):
-            values = values[~np.isnan(values)]
+        """Take more values, and return their deviations from the centre."""
         if len(values) and not self.count:
             mean = float(values.mean())
             constant = values[0] == values.min() == values.max()
@@ -47,20 +54,22 @@ class Moments:
         return deviations
 
     @property
-    def mean(self) -> Estimate:
+    def mean(self) -> Measured:
         if not self.count:
             return UNKNOWN
         mcse = math.sqrt(self._sample_variance / self.count)
-        return Estimate(self.centre + self.sums[0] / self.count, mcse)
+        return Measured(self.centre + self.sums[0] / self.count, mcse)
 
     @property
-    def share(self) -> Estimate:
-        """The mean of zeros and ones, with its binomial error."""
-        share = self.mean.value
-        return Estimate(share, math.sqrt(max(share * (1 - share), 0) / max(self.count, 1)))
+    def share(self) -> Measured:
+        """The mean of zeros and ones. Its error is binomial, or at 0 and 1 Agresti and Coull's."""
+        share, R = self.mean.value, self.count
+        if 0 < share < 1:
+            return Measured(share, math.sqrt(share * (1 - share) / R))
+        return Measured(share, math.sqrt(2 * (R + 2) / (R + 4) ** 3)) if R else UNKNOWN
 
     @property
-    def variance(self) -> Estimate:
+    def variance(self) -> Measured:
         """Its error comes from the fourth moment: the textbook one assumes normal values."""
         R = self.count
         if R < 2:
@@ -68,7 +77,7 @@ class Moments:
         m1, m2, m3, m4 = np.array(self.sums) / R
         fourth = m4 - 4 * m1 * m3 + 6 * m1**2 * m2 - 3 * m1**4
         value = self._sample_variance
-        return Estimate(value, math.sqrt(max(fourth - value * value * (R - 3) / (R - 1), 0) / R))
+        return Measured(value, math.sqrt(max(fourth - value * value * (R - 3) / (R - 1), 0) / R))
 
     @property
     def _sample_variance(self) -> float:
@@ -78,24 +87,68 @@ class Moments:
         return max(second - first * first / self.count, 0) / (self.count - 1)
 
 
-class Pairs:
-    """One estimator against another, on the draws where both succeeded."""
+class JointMoments:
+    """The means of several scores of the same replications, with their covariance."""
 
-    def __init__(self) -> None:
-        self.gap, self.second, self.products = Moments(), Moments(), 0.0
+    def __init__(self, size: int) -> None:
+        self._parts, self._products = [Moments(1) for _ in range(size)], np.zeros((size, size))
+
+    def add(self, *scores: Vector) -> None:
+        deviations = [part.add(values) for part, values in zip(self._parts, scores, strict=True)]
+        for i, first in enumerate(deviations):
+            for j in range(i + 1):
+                self._products[i, j] += (first * deviations[j]).sum()
+                self._products[j, i] = self._products[i, j]
+
+    @property
+    def count(self) -> int:
+        return self._parts[0].count
+
+    @property
+    def means(self) -> Vector:
+        return np.asarray([part.centre for part in self._parts] + self._sums / self.count)
+
+    def delta(self, value: float, gradient: Sequence[float]) -> Measured:
+        """Return a function of the means, given its value and gradient, with its error."""
+        R, g = self.count, np.array(gradient)
+        if not math.isfinite(value):
+            return UNKNOWN
+        if R < 2:
+            return Measured(float(value), math.nan)
+        spread = np.einsum("i,ij,j", g, self._products - np.outer(self._sums, self._sums) / R, g)
+        return Measured(float(value), math.sqrt(max(spread, 0) / (R * (R - 1))))
+
+    @property
+    def _sums(self) -> Vector:
+        return np.array([part.sums[0] for part in self._parts])
+
+
+class Pairs:
+    """The means of two scores of the same replications, or the square roots of those means."""
+
+    def __init__(self, roots: bool = False) -> None:
+        self._joint, self._roots = JointMoments(2), roots
 
     def add(self, first: Vector, second: Vector) -> None:
-        gaps = first - second
-        both = ~np.isnan(gaps)
-        self.products += float((self.gap.add(gaps[both]) * self.second.add(second[both])).sum())
+        self._joint.add(first - second, second)  # the gap stays accurate when the two are close
 
     @property
     def result(self) -> Paired:
-        R, gap, second = self.gap.count, self.gap.mean, self.second.mean
-        if R < 2 or second.value == 0:
-            return Paired(gap, UNKNOWN, R)
-        # The delta method on ratio − 1 = gap / second, which stays accurate when the two are close.
-        excess = gap.value / second.value
-        covariance = (self.products - self.gap.sums[0] * self.second.sums[0] / R) / (R * (R - 1))
-        spread = np.square(gap.mcse) - 2 * excess * covariance + np.square(excess * second.mcse)
-        return Paired(gap, Estimate(1 + excess, math.sqrt(max(spread, 0)) / abs(second.value)), R)
+        joint = self._joint
+        with np.errstate(all="ignore"):
+            gap, second = joint.means
+            difference = joint.delta(gap, (1, 0))
+            ratio = joint.delta(1 + gap / second, (1 / second, -gap / second / second))
+            if self._roots:
+                a, b = np.sqrt([gap + second, second])
+                da, db = (0.5 / root if root else 0 for root in (a, b))
+                difference, ratio = joint.delta(a - b, (da, da - db)), ratio.root()
+        return Paired(difference, ratio, joint.count)
+
+
+def complete_rows(scores: Sequence[Vector]) -> Sequence[Vector]:
+    """Return the replications that have all of these scores."""
+    if not any(math.isnan(values.sum()) for values in scores):
+        return scores
+    complete = ~np.any([np.isnan(values) for values in scores], axis=0)
+    return [values[complete] for values in scores]

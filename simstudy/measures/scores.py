@@ -1,58 +1,66 @@
-"""The numbers that are kept of each fit."""
+"""From estimated vectors to the numbers that are averaged. Each row is scored by itself."""
 
-from dataclasses import dataclass
-from statistics import NormalDist
+from collections.abc import Sequence
 
 import numpy as np
 
-from simstudy.core.arrays import Matrix, Vector, squared_norms
-from simstudy.core.fits import Fits
+from simstudy.core.arrays import Indices, Matrix, squared_norms
 from simstudy.core.truth import RegressionTruth, Truth
-from simstudy.core.weights import Identity
-from simstudy.measures.measures import Measures
-
-
-@dataclass(frozen=True, eq=False)
-class Scores:
-    columns: dict[str, Vector | float]  # a value for each replication, or one for them all
-    whitened: Matrix  # the errors times F, where W = FF'
-
-    def one_row(self) -> dict[str, float]:
-        return {name: float(np.ravel(values)[0]) for name, values in self.columns.items()}
+from simstudy.core.weights import Weight
+from simstudy.measures.columns import INTERCEPT, KINDS, Columns, column, kept_se
 
 
 class Scorer:
-    def __init__(self, measures: Measures, truth: Truth) -> None:
-        self.weight = None if measures.weight is None else measures.weight_for(truth)
-        self.followed = measures.followed(truth.p)
-        self.contrasts = Identity(truth.p).factor(self.followed)
-        self.critical_value = NormalDist().inv_cdf((1 + measures.level) / 2)
+    """Scores a run of replications, given one truth for them all or one for each."""
 
-    def __call__(self, fits: Fits, truth: Truth) -> Scores:
-        errors = fits.coef - truth.coef
-        whitened = (self.weight or truth.weight).root(errors)
-        columns: dict[str, Vector | float] = {"wmse": squared_norms(whitened)}
-        if whitened is not errors:  # with W = I the two are one, and it is stored once
-            columns["mse"] = squared_norms(errors)
-        if isinstance(truth, RegressionTruth):
-            selected = fits.coef != 0
-            size, true = selected.sum(axis=1), (selected & (truth.coef != 0)).sum(axis=1)
-            columns.update(model_size=size, true_positives=true, false_positives=size - true)
-        if fits.penalty is not None:
-            columns["penalty"] = fits.penalty
-        if fits.ridge_weight is not None:
-            columns["ridge_weight"] = fits.ridge_weight
-        if len(self.followed):
-            columns.update(self._by_coefficient(errors[:, self.followed], fits))
-        return Scores(columns, whitened)
+    def __init__(self, outputs: Columns, truths: Sequence[Truth], whole_block: bool) -> None:
+        """A whole block is always scored together, so it may use one product for all its rows."""
+        self.outputs, self.truths, self.truth = outputs, truths, truths[0]
+        self.coef = outputs[column("estimate", self.truth.vector)]
+        self.true = np.array([truth.coef for truth in truths])
+        self.errors = self.coef - (self.true if truths[1:] else self.truth.coef)
+        self._whole_block = whole_block
 
-    def _by_coefficient(self, errors: Matrix, fits: Fits) -> dict[str, Vector]:
-        tables = {"error": errors}
-        if fits.inference is not None:
-            reach = self.critical_value * fits.inference.standard_errors(self.contrasts)
-            tables["covered"] = np.where(np.isnan(reach), np.nan, np.abs(errors) <= reach)
-        return {
-            f"{name}[{j + 1}]": column
-            for name, table in tables.items()
-            for j, column in zip(self.followed, table.T, strict=True)
+    def whitened(self, weight: Weight | None) -> Matrix:
+        """Return the errors times F, where W = FF'. None is the DGP's own W."""
+        if weight is None and any(truth.weight is not self.truth.weight for truth in self.truths):
+            whitened = np.zeros(self.errors.shape)
+            for row, errors, truth in zip(whitened, self.errors, self.truths, strict=True):
+                root = truth.weight.root(errors[None])[0]
+                row[: len(root)] = root
+            return whitened
+        weight = weight or self.truth.weight
+        return (weight.root if self._whole_block else weight.root_by_row)(self.errors)
+
+    def usual_scores(self, whitened: Matrix) -> Columns:
+        """Return the scores that no setting changes, with wmse at the DGP's own W."""
+        wmse = squared_norms(whitened)
+        scores = {"wmse": wmse}
+        scores["mse"] = wmse if whitened is self.errors else squared_norms(self.errors)
+        if isinstance(self.truth, RegressionTruth):
+            selected, support, unknown = self.coef != 0, self.true != 0, 0 * scores["mse"]
+            size = unknown + np.count_nonzero(selected, axis=1)
+            found = unknown + np.count_nonzero(selected & support, axis=1)
+            scores.update(model_size=size, true_positives=found, false_positives=size - found)
+            scores["exact_support"] = unknown + ((size == found) & (found == support.sum(axis=1)))
+            if self.truth.mean_x is not None:
+                shift = np.einsum("ij,j->i", self.errors, self.truth.mean_x)
+                scores["prediction_risk"] = wmse + (self.outputs[INTERCEPT] + shift) ** 2
+        return scores
+
+    def by_coefficient(self, followed: Indices) -> Columns:
+        """Return each followed coefficient's columns, as if it were a scalar estimand."""
+        vectors = {
+            kind: self.outputs.get(column(kind, self.truth.vector)) for kind in KINDS.values()
         }
+        vectors["truth"] = np.broadcast_to(self.true, self.coef.shape)
+        columns = {
+            column(kind, j + 1): np.ascontiguousarray(values[:, j])
+            for kind, values in vectors.items()
+            if values is not None
+            for j in followed
+        }
+        for j in followed + 1:
+            if kept_se(j) in self.outputs:
+                columns[column("se", j)] = self.outputs[kept_se(j)]
+        return columns

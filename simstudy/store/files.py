@@ -31,6 +31,10 @@ def write_rows(rows: Iterable[Sequence[object]], path: Path) -> None:
     write_atomically(path, csv_text(rows).encode())
 
 
+def as_csv(frame: Any) -> bytes:
+    return csv_text(frame_rows(frame)).encode()
+
+
 def frame_rows(frame: Any) -> list[Sequence[object]]:
     """Return a DataFrame's header and rows, without its index."""
     cells = frame.astype(object).where(frame.notna(), None)

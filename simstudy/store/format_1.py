@@ -4,32 +4,40 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from simstudy.measures.base import Context
+from simstudy.measures.settings import Measures
+from simstudy.measures.tally import wanted_measures
+from simstudy.store.manifest import Manifest, MetricRecord
+from simstudy.store.parquet import messages
+from simstudy.store.shard import Shard
 
-def upgraded_manifest(content: dict[str, Any], metrics: Iterable[str]) -> dict[str, Any]:
+NOT_SCORES = "failure", "group_sum", "group_sum_remainder"
+
+
+def upgraded(manifest: Manifest, metrics: Iterable[str]) -> Manifest:
     """Return the manifest with what later formats record. `metrics` are its summary's."""
-    swept = content["swept"]
-    grid = [[key.strip() for key in axis.split(",")] for axis in content["config"].get("grid", ())]
+    names, swept = list(metrics), manifest.swept
+    grid = [[key.strip() for key in axis.split(",")] for axis in manifest.config.get("grid", ())]
     axes = [axis for axis in grid if set(axis) <= set(swept)]
-    alone = [[key] for key in swept if not any(key in axis for axis in axes)]
-    level = content["scenarios"][0]["measures"]["level"]
-    return content | {
-        "axes": axes + alone,
-        "main_metric": "wmse",
-        "metrics": {name: _metric(name, level) for name in metrics},
+    axes += [[key] for key in swept if not any(key in axis for axis in axes)]
+    followed = [found[1] for name in names if (found := re.fullmatch(r"bias\[(\d+)\]", name))]
+    context = Context(Measures(level=manifest.scenarios[0].measures["level"]), followed, 0)
+    context.baseline = context
+    built_in = {one.metric for one in wanted_measures(context)} - {
+        "prediction_risk",
+        "median_penalty",
     }
+    context.numbers = [name for name in names if name not in built_in]
+    known = {one.metric: MetricRecord.of(one) for one in wanted_measures(context)}
+    scenarios = [one.model_copy(update={"estimands": followed}) for one in manifest.scenarios]
+    later = {"axes": axes, "metrics": {name: known[name] for name in names}, "scenarios": scenarios}
+    return manifest.model_copy(update=later)
 
 
-def _metric(name: str, level: float) -> dict[str, Any]:
-    measure, estimand = re.findall(r"^(.*?)(?:\[(\d+)\])?$", name, re.DOTALL)[0]
-    known = "wmse mse bias2 variance wmse_difference wmse_ratio model_size true_positives"
-    known += " false_positives penalty ridge_weight bias coverage"
-    return {
-        "measure": measure if measure in known.split() else None,
-        "estimand": estimand or None,
-        "title": name,
-        "description": "",
-        "nominal": {"coverage": level, "wmse_ratio": 1}.get(measure),
-        "ranked": name in ("wmse", "mse"),
-        "paired": not estimand
-        and name not in ("bias2", "variance", "wmse_difference", "wmse_ratio"),
-    }
+def decode(file: Any, rows: range) -> Shard:
+    table = file.read(use_threads=False)
+    scores = {name: table[name].to_numpy() for name in table.column_names if name not in NOT_SCORES}
+    shard = Shard(rows.start, rows.stop, {"wmse": scores["wmse"], "mse": scores["wmse"]} | scores)
+    if "failure" in table.column_names:
+        shard.failures = messages(table["failure"], rows)
+    return shard

@@ -1,29 +1,31 @@
 """manifest.json: what a run was, in plain data that can be read without running any code."""
 
+import hashlib
+import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, Field, ValidationError
-from pydantic_core import from_json
+from pydantic import BaseModel, Field
 
 from simstudy.core.errors import InputError
-from simstudy.core.truth import Tail
+from simstudy.measures.base import Measure
 
-FORMAT = 1
-Key = Annotated[str, Field(pattern=r"^[0-9a-f]+$")]  # it becomes part of a path
+FORMAT = 2
+Folder = Annotated[str, Field(pattern=r"^[0-9a-f]+(-\d+)?$")]  # it becomes part of a path
 
 
 class EstimatorRecord(BaseModel):
-    key: Key  # its folder in the store
+    key: Folder  # of its scores in the store
+    outputs: Folder | None = None  # of what it returned, which may be the same folder
+    inputs: dict[str, str] = {}  # a digest of each thing that the keys cover
     description: str
     options: dict[str, Any]
-    tail: Tail
+    oracle: bool = False  # whether it makes use of the truth
     failures: int = 0  # draws with no estimate
     incidents: int = 0  # those, and the draws on which a custom metric failed
     first_incident: tuple[int, str] | None = None  # the replication and the message
     warnings: int = 0  # fits that were kept although they warned
     first_warning: tuple[int, str] | None = None
-    oracle: bool = False  # whether it makes use of the truth
 
 
 class MetricRecord(BaseModel):
@@ -35,7 +37,26 @@ class MetricRecord(BaseModel):
     description: str  # a sentence or two
     nominal: float | None = None  # the value to compare with, such as the level of an interval
     ranked: bool = False  # whether the least value is the best
-    paired: bool = False  # whether `paired` and `against_best` can compare it draw by draw
+    score: str | None = None  # the score of one fit whose mean it is, if it is one
+    is_root: bool = False  # whether it is the square root of that mean
+
+    @classmethod
+    def of(cls, measure: Measure) -> Self:
+        return cls(
+            measure=measure.name or None,
+            estimand=measure.estimand,
+            title=measure.heading,
+            description=measure.description,
+            nominal=measure.nominal,
+            ranked=measure.ranked,
+            score=measure.scores[0] if measure.pairing else None,
+            is_root=measure.pairing == "root",
+        )
+
+    @property
+    def paired(self) -> bool:
+        """Whether two estimators can be compared on it draw by draw."""
+        return self.score is not None
 
 
 class ScenarioRecord(BaseModel):
@@ -43,6 +64,8 @@ class ScenarioRecord(BaseModel):
     dgp: str
     options: dict[str, Any]
     measures: dict[str, Any]
+    vector: str | None = None  # the name of the vector estimand
+    estimands: list[str] = []  # the others, after the numbers of the followed coefficients
     seed: int
     replications: int
     baseline: str | None
@@ -54,8 +77,10 @@ class ScenarioRecord(BaseModel):
 
 class Manifest(BaseModel):
     format: int = FORMAT
-    run: Key  # names its copy and its summary in runs/
+    run: Folder  # names its copy and its summary in runs/
+    summary_digest: str = ""  # of that summary's file
     name: str
+    origin: str = ""  # a digest that tells apart study files of the same name
     aim: str
     arguments: list[str] | None
     command: str | None
@@ -72,12 +97,19 @@ class Manifest(BaseModel):
     reused: int
     scenarios: list[ScenarioRecord]
 
+    def as_file(self) -> bytes:
+        content = json.loads(self.model_dump_json())
+        content["checksum"] = _checksum(content)
+        return json.dumps(content, indent=1, ensure_ascii=False).encode()
+
 
 def read_manifest(path: Path) -> Manifest:
     try:
-        content = from_json(path.read_bytes())
-        if isinstance(content, dict) and content.get("format", FORMAT) > FORMAT:
+        content = json.loads(path.read_bytes())
+        if content["format"] > FORMAT:
             raise InputError(f"{path} was written by a newer simstudy: upgrade to open it.")
+        if content["format"] != 1 and content.pop("checksum") != _checksum(content):
+            raise ValueError("the checksum differs")
         return Manifest.model_validate(content)
     except InputError:
         raise
@@ -86,7 +118,12 @@ def read_manifest(path: Path) -> Manifest:
             f"{path.parent} holds no finished study ({path.name} cannot be read). Give the folder"
             " that `simstudy run` wrote, such as results/default; if it was stopped, run it again."
         ) from None
-    except (ValueError, TypeError, ValidationError):
+    except (ValueError, TypeError, KeyError):
         raise InputError(
             f"{path} is damaged, or is not simstudy's. Run the study again to rewrite it."
         ) from None
+
+
+def _checksum(content: Any) -> str:
+    """Of the contents and not the bytes, since git may change the ends of the lines."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]

@@ -1,7 +1,8 @@
 """A finished study, as its folder holds it."""
 
+import math
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -9,33 +10,33 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from simstudy.core.arrays import Vector
 from simstudy.core.errors import InputError, suggest
-from simstudy.engine.replay import replay_command
-from simstudy.engine.summary import COLUMNS, compare
-from simstudy.measures.moments import Estimate, Paired
-from simstudy.store.files import write_atomically, write_csv
-from simstudy.store.format_1 import upgraded_manifest
-from simstudy.store.manifest import EstimatorRecord, Manifest, ScenarioRecord, read_manifest
+from simstudy.core.shell import replay_command
+from simstudy.measures.columns import SHOWN, Columns, column, is_internal, with_inference
+from simstudy.measures.moments import Measured, Paired, Pairs, complete_rows
+from simstudy.store.manifest import EstimatorRecord, Manifest, MetricRecord, ScenarioRecord
+from simstudy.store.runs import open_run
 from simstudy.store.series import Store
-from simstudy.store.shard import joined
+from simstudy.store.shard import joined, windows
 
 Which = str | tuple[int, str]  # a label, or a scenario's number and a label
+WINDOW = 50_000  # replications; fixed, so that sums never depend on the shards
 
 
 class StoredResults:
     """The tables are DataFrames whose index is the scenario's number, counting from 0."""
 
     def __init__(self, folder: Path, manifest: Manifest, rows: pd.DataFrame) -> None:
-        self.folder, self._manifest, self._store = folder, manifest, Store(folder.absolute())
-        self.name, self.aim, self.swept = manifest.name, manifest.aim, manifest.swept
+        self.folder, self._manifest, self._rows = folder, manifest, rows
+        self._store = Store(folder.absolute(), manifest.format)
+        self.name, self.aim, self.notes = manifest.name, manifest.aim, manifest.notes
+        self.swept, self.axes = manifest.swept, manifest.axes
         self.scenarios: list[ScenarioRecord] = manifest.scenarios
-        self.computed, self.reused = manifest.computed, manifest.reused
-        self._rows = rows
-        self.summary = self._with_settings(rows if "warnings" in rows else rows.assign(warnings=0))
-        manifest = Manifest(**upgraded_manifest(manifest.model_dump(), rows.metric.unique()))
-        self.axes, self.presentation = manifest.axes, manifest.presentation
         self.main_metric, self.metrics = manifest.main_metric, manifest.metrics
-        self.notes = manifest.notes
+        self.presentation = manifest.presentation
+        self.computed, self.reused = manifest.computed, manifest.reused
+        self.summary = self._with_settings(rows)
 
     @classmethod
     def of(cls, other: "StoredResults") -> Self:
@@ -43,100 +44,192 @@ class StoredResults:
 
     @classmethod
     def open(cls, path: str | os.PathLike[str]) -> Self:
-        return cls.of(_load(path))
-
-    @cached_property
-    def warnings(self) -> pd.DataFrame:
-        """For each estimator that warned: how often, where first, and with what message."""
-        rows = [
-            (number, label, record.warnings, *record.first_warning)
-            for number, scenario in enumerate(self.scenarios)
-            for label, record in scenario.estimators.items()
-            if record.first_warning
-        ]
-        names = "scenario", "estimator", "warnings", "replication", "message"
-        return self._with_settings(pd.DataFrame(rows, columns=names))
+        return cls(*open_run(path))
 
     def __repr__(self) -> str:
         return f"<Results of {self.name}, in {self.folder}>"
 
     @cached_property
     def manifest(self) -> dict[str, Any]:
+        """The resolved config, the libraries' versions and each scenario's record, as a dict."""
         return self._manifest.model_dump(mode="json")
 
     @cached_property
     def failures(self) -> pd.DataFrame:
         """For each estimator that failed: how often, where first, why, and how to replay it."""
-        arguments, rows = self._manifest.arguments, []
-        for number, scenario in enumerate(self.scenarios):
-            for label, record in scenario.estimators.items():
-                if first := record.first_incident:
-                    command = replay_command(arguments, number, label, first[0])
-                    rows.append((number, label, record.incidents, *first, command))
+        arguments = self._manifest.arguments
+        rows = [
+            (i, label, record.incidents, *first, replay_command(arguments, i, label, first[0]))
+            for i, label, record in self._records()
+            if (first := record.first_incident)
+        ]
         names = "scenario", "estimator", "failures", "replication", "message", "replay"
         return self._with_settings(pd.DataFrame(rows, columns=names))
 
     @cached_property
+    def warnings(self) -> pd.DataFrame:
+        """For each estimator that warned: how often, where first, and with what message."""
+        rows = [
+            (i, label, record.warnings, *record.first_warning)
+            for i, label, record in self._records()
+            if record.first_warning
+        ]
+        names = "scenario", "estimator", "warnings", "replication", "message"
+        return self._with_settings(pd.DataFrame(rows, columns=names))
+
+    @cached_property
     def skips(self) -> pd.DataFrame:
+        """For each estimator that does not apply to a scenario, the reason."""
         rows = [(i, *skip) for i, one in enumerate(self.scenarios) for skip in one.skipped.items()]
         return self._with_settings(pd.DataFrame(rows, columns=["scenario", "estimator", "reason"]))
 
     def replications(
         self, scenario: int | None = None, estimator: str | None = None
     ) -> pd.DataFrame:
-        """A row for each fit, of the whole study or of one scenario or estimator."""
+        """Return a row for each fit, with its scores.
+
+        Args:
+            scenario: A scenario's number, counting from 0. By default, all of them.
+            estimator: An estimator's label. By default, all of them.
+
+        Returns:
+            A DataFrame with the swept keys, `estimator`, `replication`, the message of any
+            `failure` or `warning`, and scores such as `wmse` or `estimate[shift]`.
+        """
         numbers = range(len(self.scenarios)) if scenario is None else [scenario]
         wanted = [(i, label) for i in numbers for label in self._scenario(i).estimators]
         wanted = [(i, label) for i, label in wanted if estimator in (None, label)]
         tables = [self._fits(*which) for which in wanted or [(numbers[0], estimator or "")]]
         return self._with_settings(pd.concat(tables))
 
-    def paired(
-        self, first: Which, second: Which, scenario: int = 0, metric: str = "wmse"
-    ) -> Paired:
-        """The difference and the ratio of two estimators' means, with their paired errors."""
-        (i, a), (j, b) = (w if isinstance(w, tuple) else (scenario, w) for w in (first, second))
-        records = self._record(i, a), self._record(j, b)
-        count = min(self.scenarios[i].replications, self.scenarios[j].replications)
-        self._check_metric(i, metric)
-        return compare(self._store, records[:1], records[1], count, metric)[0]
+    def estimates(self, estimator: str, scenario: int = 0) -> pd.DataFrame:
+        """Return the vectors that one estimator gave.
 
-    def against_best(self, scenario: int, metric: str = "wmse") -> dict[str, Estimate]:
-        """Each estimator's paired difference from the one with the least value."""
-        record = self._scenario(scenario)
-        values = self._values.get((scenario, metric), {})
-        if not values:
+        Args:
+            estimator: The estimator's label.
+            scenario: The scenario's number, counting from 0.
+
+        Returns:
+            A DataFrame with a row for each replication, and a column for each coefficient,
+            counting from 1.
+        """
+        record, one = self._record(scenario, estimator), self.scenarios[scenario]
+        name, most = column("estimate", one.vector), one.replications
+        if record.outputs and one.vector:
+            shard = joined(list(self._store.shards(record.outputs, most, [name], vectors=True)))
+            if name in shard.columns and not shard.traits.lacks_vectors:
+                values = shard.columns[name]
+                return pd.DataFrame(values, columns=range(1, values.shape[1] + 1))
+        raise InputError(
+            f"No estimated vectors of {estimator} are stored. If it gives any, run the study"
+            " with keep_estimates=true."
+        )
+
+    def paired(
+        self, first: Which, second: Which, scenario: int = 0, metric: str | None = None
+    ) -> Paired:
+        """Compare two estimators on the draws where both succeeded.
+
+        Args:
+            first: An estimator's label, or a scenario's number and a label.
+            second: The estimator to compare it with, in the same form.
+            scenario: The scenario of a label that comes without one, counting from 0.
+            metric: A measure that averages a score of each fit. By default, the main one.
+
+        Returns:
+            `difference` and `ratio`, each with its `value` and `mcse`, and `replications`.
+        """
+        which = [one if isinstance(one, tuple) else (scenario, one) for one in (first, second)]
+        metric = metric or self.main_metric
+        pairs = Pairs(self._pairable(metric, which).is_root)
+        for scores in self._common_draws(which, metric):
+            pairs.add(*scores)
+        return self._with_tails(pairs.result, which, metric)
+
+    def against_best(self, scenario: int, metric: str | None = None) -> dict[str, Measured]:
+        """Return each estimator's paired difference from the best, which comes first.
+
+        The best has the least value on the draws where all of them succeeded.
+        """
+        metric = metric or self.main_metric
+        labels = self._scenario(scenario).estimators
+        which = [(scenario, label) for label in labels if (scenario, label, metric) in self._known]
+        if not which:
             return {}
-        self._check_metric(scenario, metric)
-        best = record.estimators[min(values, key=values.__getitem__)]
-        others = [record.estimators[label] for label in values]
-        pairs = compare(self._store, others, best, record.replications, metric)
-        gaps = {label: pair.difference for label, pair in zip(values, pairs, strict=True)}
-        return {label: gaps[label] for label in sorted(values, key=values.__getitem__)}
+        roots = self._pairable(metric, which).is_root
+        totals = np.array([self._known[*one, metric].value for one in which])
+        if any(labels[label].incidents for _, label in which):
+            parts = self._common_draws(which, metric)
+            totals = np.sum([[values.sum() for values in scores] for scores in parts], axis=0)
+        which = [which[place] for place in np.argsort(totals, kind="stable")]
+        pairs = [Pairs(roots) for _ in which]
+        for scores in self._common_draws(which, metric):
+            for pair, values in zip(pairs, scores, strict=True):
+                pair.add(values, scores[0])
+        return {
+            one[1]: self._with_tails(pair.result, [one, which[0]], metric).difference
+            for one, pair in zip(which, pairs, strict=True)
+            if pair.result.replications
+        }
 
     @cached_property
-    def _values(self) -> dict[tuple[int, str], dict[str, float]]:
-        values: dict[tuple[int, str], dict[str, float]] = {}
-        known = self.summary[["metric", "estimator", "value"]].dropna()
-        for number, metric, label, value in known.itertuples():
-            values.setdefault((number, metric), {})[label] = value
-        return values
+    def _known(self) -> dict[tuple[int, str, str], Measured]:
+        rows = self.summary[["estimator", "metric", "value", "mcse"]].dropna(subset="value")
+        return {(i, label, name): Measured(*rest) for i, label, name, *rest in rows.itertuples()}
 
-    def _check_metric(self, scenario: int, metric: str) -> None:
-        is_mean = metric not in ("bias2", "variance", "wmse_difference", "wmse_ratio")
-        if not (is_mean and "[" not in metric and (scenario, metric) in self._values):
+    def _pairable(self, metric: str, which: Sequence[tuple[int, str]]) -> MetricRecord:
+        for one in which:
+            self._record(*one)
+        if metric not in self.metrics or not self.metrics[metric].paired:
+            choices = [name for name, record in self.metrics.items() if record.paired]
             raise InputError(
-                f"{metric!r} cannot be paired in scenario {scenario}: choose a measure that each"
-                " replication has, such as wmse, mse, model_size or one of your own."
+                f"{metric!r} cannot be paired draw by draw. {suggest(metric, choices)}"
             )
+        return self.metrics[metric]
+
+    def _with_tails(self, pair: Paired, which: Sequence[tuple[int, str]], metric: str) -> Paired:
+        """A comparison has no error if either of its means has none."""
+        errors = [self._known[*one, metric].mcse for one in which if (*one, metric) in self._known]
+        if which[0] == which[1] or math.inf not in errors:
+            return pair
+        difference, ratio = (Measured(part.value, math.inf) for part in pair[:2])
+        return Paired(difference, ratio, pair.replications)
+
+    def _common_draws(
+        self, which: Sequence[tuple[int, str]], metric: str
+    ) -> Iterator[Sequence[Vector]]:
+        record = self.metrics[metric]
+        only = {record.score or "", *(column(kind, record.estimand) for kind in SHOWN)}
+
+        def scores(number: int, label: str) -> Iterator[Vector]:
+            count = self.scenarios[number].replications
+            shards = self._store.shards(self._record(number, label).key, count, only)
+            for window in windows(shards, WINDOW):
+                window.columns = self._scored(number, window.columns)
+                yield window.column(record.score or "")
+
+        for parts in zip(*(scores(*one) for one in which), strict=False):
+            yield complete_rows([part[: min(map(len, parts))] for part in parts])
+
+    def _scored(self, number: int, stored: Columns) -> Columns:
+        one = self.scenarios[number]
+        level, null_value = one.measures["level"], one.measures.get("null_value", 0.0)
+        return with_inference(stored, one.estimands, level, null_value)
 
     def _fits(self, number: int, label: str) -> pd.DataFrame:
-        count = self.scenarios[number].replications
+        count = self._scenario(number).replications
         shard = joined(list(self._store.shards(self._record(number, label).key, count)))
-        failure = pd.Series(shard.failures, index=range(count), dtype=object)
         head = {"scenario": number, "estimator": label, "replication": np.arange(count)}
-        losses = dict.fromkeys(("wmse", "mse"), shard.columns["wmse"])
-        return pd.DataFrame(head | {"failure": failure} | losses | shard.columns)
+        texts = {"failure": shard.metric_failures | shard.failures, "warning": shard.warnings}
+        head |= {k: pd.Series(v, index=range(count), dtype=object) for k, v in texts.items()}
+        if self.scenarios[number].vector:
+            shard.column("wmse")
+        scores = self._scored(number, shard.columns)
+        return pd.DataFrame(head | {k: v for k, v in scores.items() if not is_internal(k)})
+
+    def _records(self) -> Iterator[tuple[int, str, EstimatorRecord]]:
+        for number, scenario in enumerate(self.scenarios):
+            yield from ((number, *entry) for entry in scenario.estimators.items())
 
     def _scenario(self, number: int) -> ScenarioRecord:
         if number not in range(len(self.scenarios)):
@@ -169,34 +262,3 @@ class StoredResults:
         settings = self._settings.take(rows["scenario"].to_numpy(dtype=int))
         rest = rows.drop(columns="scenario").set_axis(settings.index)
         return pd.concat([settings, rest], axis=1)
-
-
-def save(folder: Path, manifest: Manifest, rows: Sequence[tuple[Any, ...]]) -> StoredResults:
-    """Every run keeps its own manifest and summary in runs/. The latest is also at the top."""
-    table, runs = pd.DataFrame(rows, columns=["scenario", *COLUMNS]), folder / "runs"
-    results, text = (
-        StoredResults(folder, manifest, table),
-        manifest.model_dump_json(indent=1).encode(),
-    )
-    runs.mkdir(exist_ok=True)
-    write_atomically(runs / f"{manifest.run}.parquet", table.to_parquet(index=False))
-    write_atomically(runs / f"{manifest.run}.json", text)
-    write_csv(results.summary, folder / "summary.csv")
-    write_atomically(folder / "manifest.json", text)
-    return results
-
-
-def _load(path: str | os.PathLike[str]) -> StoredResults:
-    """Open a results folder, or an earlier run in it by its file runs/<id>.json."""
-    path = Path(path).expanduser()
-    file = path if path.suffix == ".json" and not path.is_dir() else path / "manifest.json"
-    manifest = read_manifest(file)
-    folder = file.parent if file.name == "manifest.json" else file.absolute().parents[1]
-    try:
-        rows = pd.read_parquet(folder / "runs" / f"{manifest.run}.parquet")
-    except (OSError, ValueError):
-        raise InputError(
-            f"The summary in {folder / 'runs'} is missing or damaged. Run the study again: it is"
-            " rebuilt from the store."
-        ) from None
-    return StoredResults(folder, manifest, rows)

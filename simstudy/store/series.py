@@ -1,169 +1,198 @@
-"""The Parquet store, store/<key>/<start>-<stop>.parquet. docs/long-runs.md has the format."""
+"""The store. A series is one method's results on one stream of draws, in a folder of shards."""
 
 import re
-from collections.abc import Iterator, Sequence
+import shutil
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
+from pydantic import BaseModel
 
-from simstudy.core.arrays import Vector
 from simstudy.core.errors import InputError
-from simstudy.measures.group_sums import GROUPS, GroupSums
+from simstudy.store import format_1, parquet
 from simstudy.store.files import write_atomically
-from simstudy.store.shard import PASSING, Shard, joined
+from simstudy.store.shard import Shard, Traits, joined
 
-FAILURE, SUMS = "failure", ("group_sum", "group_sum_remainder")
-_NAME = re.compile(r"(\d+)-(\d+)\.parquet")
+SOURCES = "sources.json"
+_SHARD = re.compile(r"(\d+)-(\d+)(?:-([0-9a-f]{8}))?\.parquet")  # format 1 has no checksum
+_FOLDER = re.compile(r"([0-9a-f]{32})(?:-(\d+))?")
+
+
+class Sources(BaseModel):
+    """What a user's code was seen to depend on while a series was computed."""
+
+    files: dict[str, str] = {}  # the digest of each file that it read
+    modules: set[str] = set()  # the top-level modules that were loaded
+    versions: dict[str, str] = {}  # of the installed distributions
+    unrepeatable: set[str] = set()  # the outputs that differed between two calls on one draw
+
+
+@dataclass(frozen=True, eq=False)
+class ShardFile:
+    path: Path
+    rows: range
+    traits: Traits
+    columns: frozenset[str]
 
 
 class Store:
-    def __init__(self, folder: Path) -> None:
-        self.root = folder / "store"
-        self._sound: set[tuple[str, range]] = set()
+    """A series that is computed again goes to a new folder: KEY, then KEY-2, KEY-3 and so on."""
 
-    def write(self, key: str, shard: Shard) -> None:
-        (self.root / key).mkdir(parents=True, exist_ok=True)
-        rows = range(shard.start, shard.stop)
-        write_atomically(self._path(key, rows), _encoded(shard))
-        self._sound.add((key, rows))
+    def __init__(self, folder: Path, format: int) -> None:
+        self.root, self._format = folder / "store", format
+        self._files: dict[str, list[ShardFile]] = {}
+        self.damaged: set[str] = set()  # the series from which damaged files were removed
 
-    def merge(self, key: str, parts: Sequence[range]) -> None:
-        """Replace shards that follow each other with one."""
-        self.write(key, joined([self._read(key, rows) for rows in parts]))
-        for rows in parts:
-            self._path(key, rows).unlink()
+    def versions(self, key: str) -> list[str]:
+        """Return the folders that hold this key, the newest first."""
+        return [_folder_name(key, number) for number in sorted(self._versions[key], reverse=True)]
 
-    def missing(self, key: str, replications: int) -> list[range]:
-        """The replications still to compute. A shard that cannot be reused is dropped."""
-        tiles = self._tiles(key, replications)
-        while spoilt := [rows for rows in tiles if not self._is_sound(key, rows)]:
-            for rows in spoilt:
-                self._path(key, rows).unlink()
-            tiles = self._tiles(key, replications)
-        return _gaps(tiles, replications)
+    def add_version(self, key: str, files: Iterable[ShardFile] = ()) -> str:
+        self._versions[key].append(max(self._versions[key], default=0) + 1)
+        series = self.versions(key)[0]
+        (self.root / series).mkdir(parents=True)
+        for file in files:
+            shutil.copyfile(file.path, self.root / series / file.path.name)
+        return series
 
-    def shards(self, key: str, replications: int, only: str | None = None) -> Iterator[Shard]:
-        """Those that hold replications 0, 1, 2, …, with all their contents or `only` one column."""
-        tiles = self._tiles(key, replications)
-        if _gaps(tiles, replications):
-            raise self._damage(f"{self.root / key} lacks some replications")
-        return (self._read(key, rows, only) for rows in tiles)
+    def files(self, series: str) -> list[ShardFile]:
+        """Return a series' sound shards. This is for a run: it removes the damaged ones."""
+        if series not in self._files:
+            self._files[series] = []
+            for rows, path in self._listing(series):
+                try:
+                    file = self._open(path, rows)
+                    names = frozenset(file.schema_arrow.names)
+                    self._files[series].append(
+                        ShardFile(path, rows, parquet.traits_of(file), names)
+                    )
+                except InputError:
+                    path.unlink()
+                    self.damaged.add(series)
+        return self._files[series]
 
-    def column(self, key: str, replications: int, name: str, size: int) -> Iterator[Vector]:
-        for columns in windows(self.shards(key, replications, name), size):
-            yield columns.get(name, columns["wmse"])  # which is then all NaN
+    def covering(self, series: str, replications: int) -> list[ShardFile]:
+        return _cover([(file.rows, file) for file in self.files(series)], replications)
 
-    def _path(self, key: str, rows: range) -> Path:
-        return self.root / key / f"{rows.start:010}-{rows.stop:010}.parquet"
+    def missing(self, series: str, replications: int) -> list[range]:
+        return gaps([file.rows for file in self.covering(series, replications)], replications)
 
-    def _tiles(self, key: str, replications: int) -> list[range]:
-        """Shards that do not overlap. One that runs past the end is of no use: its sums do too."""
-        folder = self.root / key
-        names = (
-            _NAME.fullmatch(path.name) for path in (folder.iterdir() if folder.is_dir() else ())
+    def write(self, series: str, shard: Shard) -> ShardFile:
+        content, known = parquet.encode(shard), self.files(series)
+        name = f"{shard.start:010}-{shard.stop:010}-{zlib.crc32(content):08x}.parquet"
+        file = ShardFile(
+            self.root / series / name, shard.rows, shard.traits, frozenset(shard.columns)
         )
-        found = [range(int(name[1]), int(name[2])) for name in names if name]
-        # best[r] is the longest cover by shards that end at r or before, as (rows, last, earlier).
-        best: list[tuple[int, range, Any]] = [(0, range(0), None)]
-        for rows in sorted(found, key=lambda rows: (rows.stop, rows.start)):
-            earlier = next(cover for cover in reversed(best) if cover[1].stop <= rows.start)
-            if rows.stop <= replications and earlier[0] + len(rows) > best[-1][0]:
-                best.append((earlier[0] + len(rows), rows, earlier))
-        tiles, cover = [], best[-1]
-        while cover[2]:
-            tiles.append(cover[1])
-            cover = cover[2]
-        return tiles[::-1]
+        write_atomically(file.path, content)
+        for earlier in [other for other in known if other.rows == file.rows]:
+            known.remove(earlier)
+            if earlier.path != file.path:
+                earlier.path.unlink()
+        known.append(file)
+        return file
 
-    def _is_sound(self, key: str, rows: range) -> bool:
-        if (key, rows) not in self._sound:
-            try:
-                if any(text.endswith(PASSING) for text in self._read(key, rows).failures.values()):
-                    return False
-            except InputError:
-                return False
-            self._sound.add((key, rows))
-        return True
+    def merge(self, series: str, parts: Sequence[ShardFile]) -> ShardFile:
+        """Replace shards that follow each other with one."""
+        whole = self.write(series, joined([self.read(part) for part in parts]))
+        for part in parts:
+            self.files(series).remove(part)
+            part.path.unlink()
+        return whole
 
-    def _read(self, key: str, rows: range, only: str | None = None) -> Shard:
-        path = self._path(key, rows)
-        content = pa.BufferReader(path.read_bytes())
-        try:
-            return _decoded(pq.ParquetFile(content, page_checksum_verification=True), rows, only)
-        except (pa.ArrowException, OSError, ValueError):
-            raise self._damage(f"{path} is damaged") from None
+    def read(self, file: ShardFile) -> Shard:
+        return self._decode(file.path, file.rows, vectors=True)
 
-    def _damage(self, what: str) -> InputError:
-        return InputError(f"{what}. Run the study again: it recomputes only what is lost.")
+    def shards(
+        self,
+        series: str,
+        replications: int,
+        only: Container[str] | None = None,
+        vectors: bool = False,
+    ) -> Iterator[Shard]:
+        """Yield those that hold replications 0, 1, 2, …, with all their scores or `only` some."""
+        found = _cover([(one[0], one) for one in self._listing(series)], replications)
+        if gaps([rows for rows, _ in found], replications):
+            raise _damage(f"{self.root / series} lacks some replications")
+        return (self._decode(path, rows, vectors, only) for rows, path in found)
+
+    def sources(self, series: str) -> Sources | None:
+        with suppress(OSError, ValueError):
+            return Sources.model_validate_json((self.root / series / SOURCES).read_bytes())
+        return None
+
+    def save_sources(self, series: str, sources: Sources) -> None:
+        write_atomically(self.root / series / SOURCES, sources.model_dump_json().encode())
+
+    def contents(self, wanted: Callable[[str], bool]) -> dict[str, list[Path]]:
+        """Return the files that simstudy wrote for each wanted series."""
+        names = (name for key in list(self._versions) for name in self.versions(key))
+        return {
+            name: [*(path for _, path in self._listing(name)), *(self.root / name).glob(SOURCES)]
+            for name in filter(wanted, names)
+        }
+
+    @cached_property
+    def _versions(self) -> dict[str, list[int]]:
+        versions = defaultdict(list)
+        for path in self.root.glob("*"):
+            if name := _FOLDER.fullmatch(path.name):
+                versions[name[1]].append(int(name[2] or 1))
+        return versions
+
+    def _listing(self, series: str) -> list[tuple[range, Path]]:
+        folder = self.root / series
+        paths = sorted(folder.iterdir()) if folder.is_dir() else []
+        names = ((_SHARD.fullmatch(path.name), path) for path in paths)
+        return [(range(int(name[1]), int(name[2])), path) for name, path in names if name]
+
+    def _open(self, path: Path, rows: range) -> Any:
+        content = path.read_bytes()
+        if self._format == 1 or path.stem.endswith(f"-{zlib.crc32(content):08x}"):
+            with suppress(Exception):  # pyarrow has many ways to refuse a damaged file
+                if (file := parquet.opened(content)).metadata.num_rows == len(rows):
+                    return file
+        raise _damage(f"{path} is damaged")
+
+    def _decode(
+        self, path: Path, rows: range, vectors: bool, only: Container[str] | None = None
+    ) -> Shard:
+        file = self._open(path, rows)
+        if self._format > 1:
+            return parquet.decode(file, rows, vectors, only)
+        with suppress(Exception):
+            return format_1.decode(file, rows)
+        raise _damage(f"{path} is damaged")
 
 
-def windows(shards: Iterator[Shard], size: int) -> Iterator[dict[str, Vector]]:
-    """The columns, `size` replications at a time wherever the shards happen to end."""
-    pieces: list[Shard] = []
-    for shard in shards:
-        start = shard.start
-        while start < shard.stop:
-            stop = min(shard.stop, start - start % size + size)
-            rows = slice(start - shard.start, stop - shard.start)
-            pieces.append(Shard(start, stop, {k: v[rows] for k, v in shard.columns.items()}))
-            if stop % size == 0:
-                yield (joined(pieces) if pieces[1:] else pieces[0]).columns
-                pieces = []
-            start = stop
-    if pieces:
-        yield (joined(pieces) if pieces[1:] else pieces[0]).columns
-
-
-def _gaps(tiles: Sequence[range], replications: int) -> list[range]:
-    starts, stops = [0, *(rows.stop for rows in tiles)], [*(r.start for r in tiles), replications]
+def gaps(covered: Sequence[range], replications: int) -> list[range]:
+    starts = [0, *(rows.stop for rows in covered)]
+    stops = [*(rows.start for rows in covered), replications]
     return [range(start, stop) for start, stop in zip(starts, stops, strict=True) if start < stop]
 
 
-def _encoded(shard: Shard) -> Any:
-    count = shard.stop - shard.start
-    columns = {name: pa.array(values) for name, values in shard.columns.items()}
-    if shard.failures:
-        messages = [shard.failures.get(row) for row in range(shard.start, shard.stop)]
-        columns[FAILURE] = pa.array(messages, pa.string())
-    if shard.sums:
-        for name, sums in zip(SUMS, (shard.sums.rounded, shard.sums.remainder), strict=True):
-            offsets = np.minimum(np.arange(count + 1), len(sums)) * sums.shape[1]
-            columns[name] = pa.LargeListArray.from_arrays(offsets, sums.ravel())
-    table, sink = pa.table(columns), pa.BufferOutputStream()
-    remainder = f"{SUMS[1]}.list.element"  # few of its bits are in use, so it packs well
-    with pq.ParquetWriter(
-        sink,
-        table.schema,
-        compression={remainder: "zstd"},
-        use_byte_stream_split=[remainder],
-        use_dictionary=[FAILURE],
-        write_statistics=False,
-        write_page_checksum=True,
-    ) as writer:
-        writer.write_table(table.slice(0, GROUPS))  # so that the sums can be read by themselves
-        if count > GROUPS:
-            writer.write_table(table.slice(GROUPS))
-    return sink.getvalue()
+def _cover(shards: Iterable[tuple[range, Any]], replications: int) -> list[Any]:
+    """Choose shards that do not overlap. One that runs past the end is of no use: its sums do."""
+    # Each entry is the longest cover that ends at its rows or before: (length, rows, shard, rest).
+    best: list[tuple[int, range, Any, Any]] = [(0, range(0), None, None)]
+    for rows, shard in sorted(shards, key=lambda one: (one[0].stop, one[0].start)):
+        earlier = next(cover for cover in reversed(best) if cover[1].stop <= rows.start)
+        if rows.stop <= replications and earlier[0] + len(rows) > best[-1][0]:
+            best.append((earlier[0] + len(rows), rows, shard, earlier))
+    chosen, cover = [], best[-1]
+    while cover[3]:
+        chosen.append(cover[2])
+        cover = cover[3]
+    return chosen[::-1]
 
 
-def _decoded(file: Any, rows: range, only: str | None) -> Shard:
-    if file.metadata.num_rows != len(rows):
-        raise ValueError("the rows do not match the name")
-    present = file.schema_arrow.names
-    if only == "mse" and only not in present:  # W is the identity
-        return Shard(rows.start, rows.stop, {only: _decoded(file, rows, "wmse").columns["wmse"]})
-    names = [name for name in present if name not in SUMS and only in (None, name)]
-    table = file.read(names, use_threads=False)
-    columns = {name: table[name].to_numpy() for name in names if name != FAILURE}
-    shard = Shard(rows.start, rows.stop, columns)
-    if FAILURE in names:
-        messages = zip(rows, table[FAILURE].to_pylist(), strict=True)
-        shard.failures = {row: message for row, message in messages if message is not None}
-    if only is None and SUMS[0] in present:
-        head = file.read_row_group(0, list(SUMS), use_threads=False)
-        parts = (head[name].combine_chunks().flatten().to_numpy() for name in SUMS)
-        shard.sums = GroupSums(rows.start, *(part.reshape(len(head), -1) for part in parts))
-    return shard
+def _folder_name(key: str, version: int) -> str:
+    return key if version == 1 else f"{key}-{version}"
+
+
+def _damage(what: str) -> InputError:
+    return InputError(f"{what}. Run the study again: it recomputes only what is lost.")

@@ -1,53 +1,109 @@
-"""One estimator's results on a run of replications: what a worker returns and the store keeps."""
+"""One method's results on a run of replications: what a worker returns and the store keeps."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from simstudy.core.arrays import Vector
-from simstudy.measures.group_sums import GROUPS, GroupSums
+from simstudy.measures.columns import Columns
+from simstudy.measures.group_sums import GroupSums
 
-# Ends the message of a failure that may be the machine's doing, which is therefore never reused.
-PASSING = " (tried again in each run)"
+
+@dataclass
+class Traits:
+    """What decides whether a shard can be used again, and for what."""
+
+    numbers: set[str] = field(default_factory=set)  # the columns that a method or a metric named
+    lacks_vectors: bool = False  # its estimated vectors were scored, and then dropped
+    has_inference: bool = False  # the method could give standard errors that are not kept
+    only_predicts: bool = False
+    truth_varies: bool = False
+    retry: bool = False  # a failure in it may have been the machine's doing
+    timeout: float | None = None  # the limit at which its fit was stopped
+
+    def __or__(self, other: "Traits") -> "Traits":
+        flags = {k: v | vars(other)[k] for k, v in vars(self).items() if k != "timeout"}
+        return Traits(**flags, timeout=self.timeout or other.timeout)
+
+    @property
+    def is_final(self) -> bool:
+        return not self.retry and self.timeout is None
 
 
 @dataclass(eq=False)
 class Shard:
+    """Each column has a row for each replication. The messages are by replication."""
+
     start: int
     stop: int
-    columns: dict[str, Vector] = field(default_factory=dict)  # NaN where there is no value
-    failures: dict[int, str] = field(default_factory=dict)  # by replication
-    sums: GroupSums | None = None  # None until a fit succeeds
+    columns: Columns = field(default_factory=dict)
+    failures: dict[int, str] = field(default_factory=dict)  # of the fits that gave nothing
+    warnings: dict[int, str] = field(default_factory=dict)  # of those that were kept all the same
+    metric_failures: dict[int, str] = field(default_factory=dict)
+    traits: Traits = field(default_factory=Traits)
+    sums: GroupSums | None = None  # None without an estimated vector
 
-    def __post_init__(self) -> None:
-        self.column("wmse")
+    @property
+    def rows(self) -> range:
+        return range(self.start, self.stop)
 
-    def column(self, name: str) -> Vector:
+    @property
+    def cells(self) -> int:
+        return sum(values.size for values in self.columns.values())
+
+    def column(self, name: str, *width: int) -> Vector:
+        """Return this column, which starts full of NaN. With a width, each row is a vector."""
         if name not in self.columns:
-            self.columns[name] = np.full(self.stop - self.start, np.nan)
+            self.columns[name] = np.full((self.stop - self.start, *width), np.nan)
         return self.columns[name]
 
-    def sums_of_width(self, width: int) -> GroupSums:
-        self.sums = self.sums or GroupSums.zeros(self.start, self.stop, width)
-        return self.sums
+    def part(self, rows: range) -> "Shard":
+        """Return these replications, without the sums, which cannot be cut."""
+        place = slice(rows.start - self.start, rows.stop - self.start)
+        messages = self.failures, self.warnings, self.metric_failures
+        failures, warnings, metrics = ({r: m[r] for r in m if r in rows} for m in messages)
+        columns = {name: values[place] for name, values in self.columns.items()}
+        return Shard(rows.start, rows.stop, columns, failures, warnings, metrics, self.traits)
 
-    def cut(self, stop: int) -> "Shard":
-        """Without the replications from `stop` on, which must be unused."""
-        count, sums = stop - self.start, self.sums
-        if sums and count < GROUPS:
-            sums = GroupSums(self.start, sums.rounded[:count], sums.remainder[:count])
-        columns = {name: values[:count] for name, values in self.columns.items()}
-        return Shard(self.start, stop, columns, self.failures, sums)
+    def without_vectors(self) -> "Shard":
+        scalars = {name: values for name, values in self.columns.items() if values.ndim == 1}
+        if len(scalars) == len(self.columns):
+            return self
+        return replace(self, columns=scalars, traits=replace(self.traits, lacks_vectors=True))
 
 
 def joined(shards: Sequence[Shard]) -> Shard:
-    """One shard in place of several that follow each other."""
+    """Return one shard in place of several that follow each other."""
+    if not shards[1:]:
+        return shards[0]
     whole = Shard(shards[0].start, shards[-1].stop)
+    sums = [shard.sums for shard in shards if shard.sums]
     for shard in shards:
+        place = slice(shard.start - whole.start, shard.stop - whole.start)
         for name, values in shard.columns.items():
-            whole.column(name)[shard.start - whole.start : shard.stop - whole.start] = values
+            whole.column(name, *values.shape[1:])[place] = values
         whole.failures |= shard.failures
-        if shard.sums:
-            whole.sums_of_width(shard.sums.rounded.shape[1]).absorb(shard.sums)
+        whole.warnings |= shard.warnings
+        whole.metric_failures |= shard.metric_failures
+        whole.traits |= shard.traits
+    for part in sums:
+        whole.sums = whole.sums or GroupSums.zeros(whole.start, whole.stop, part.width)
+        whole.sums.absorb(part)
     return whole
+
+
+def windows(shards: Iterator[Shard], size: int) -> Iterator[Shard]:
+    """Yield the columns alone, `size` replications at a time wherever the shards happen to end."""
+    pieces: list[Shard] = []
+    for shard in shards:
+        bare, start = Shard(shard.start, shard.stop, shard.columns), shard.start
+        while start < shard.stop:
+            stop = min(shard.stop, start - start % size + size)
+            pieces.append(bare.part(range(start, stop)))
+            if stop % size == 0:
+                yield joined(pieces)
+                pieces = []
+            start = stop
+    if pieces:
+        yield joined(pieces)

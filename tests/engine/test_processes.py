@@ -1,7 +1,6 @@
 """Real processes, really killed."""
 
 import os
-import pickle
 import signal
 import subprocess
 import sys
@@ -11,8 +10,6 @@ from pathlib import Path
 
 import psutil
 import pytest
-
-from simstudy.engine.local_workers import FileCourier
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="these use POSIX signals")
 
@@ -89,7 +86,7 @@ def test_a_stopped_run_leaves_no_process_and_carries_on(study, here, run, name):
     (os.killpg if name == "SIGINT" else os.kill)(parent.pid, getattr(signal, name))
     until(lambda: all(map(has_ended, family)))
     output = parent.communicate()[0]
-    assert not list(Path(tempfile.gettempdir()).glob(f"simstudy-tasks-{parent.pid}-*"))
+    assert not list(Path(tempfile.gettempdir()).glob(f"simstudy-worker-{parent.pid}-*"))
     if name != "SIGKILL":
         assert parent.returncode == 130 and "Traceback" not in output
     (here / "hold").unlink()
@@ -107,20 +104,6 @@ def test_a_killed_workers_task_is_retried(study, here):
     assert parent.returncode == 0, output
     assert (here / "out/summary.csv").read_bytes() == study
     until(lambda: all(map(has_ended, family)))
-
-
-def test_a_workers_message_is_too_short_to_be_cut_off(run, monkeypatch):
-    """A pipe takes up to 512 bytes whole, and joblib waits for ever for the rest of a message."""
-    sizes, receive = [], FileCourier.receive
-
-    def measured(self, message):
-        sizes.append((len(pickle.dumps(message)), message.stat().st_size))
-        return receive(self, message)
-
-    monkeypatch.setattr(FileCourier, "receive", measured)
-    run("dgp=normal_means", replications=50_000, jobs=2)
-    message, contents = map(max, zip(*sizes, strict=True))
-    assert message < 400 and contents > 100_000
 
 
 def test_a_method_that_keeps_killing_workers_is_named(here):

@@ -10,7 +10,7 @@ from simstudy import OLS, NormalMeans, Regression, Ridge, Unshrunk
 from simstudy.core.fits import Fits
 from simstudy.engine.runner import run_study
 from simstudy.engine.study import Scenario, Study
-from simstudy.measures.measures import Measures
+from simstudy.measures.settings import Measures
 
 STUDIES = 800
 

@@ -1,30 +1,11 @@
 import math
 
 import numpy as np
-import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
 from simstudy.measures.group_sums import GROUPS, GroupSums, bias2_and_variance
-from simstudy.measures.moments import Moments, Pairs
-from simstudy.measures.tally import Tally
-
-
-def test_measures_match_stata_simsum(reference):
-    data = pd.read_csv(reference("MIsim.csv"))
-    stata = pd.read_csv(reference("MIsim_res_stata.csv")).set_index(["method", "stat"])
-    for method, rows in data.groupby("method"):
-        errors = rows["b"].to_numpy() - 0.5
-        covered = (np.abs(errors) <= 1.959964 * rows["se"].to_numpy()).astype(float)
-        tally, sums = Tally(), GroupSums.zeros(0, len(errors), 1)
-        tally.add({"wmse": errors**2, "error[1]": errors, "covered[1]": covered})
-        sums.add(0, errors[:, None])
-        ours = {row.metric: row.estimate for row in tally.rows(sums.total)}
-        names = {"bias[1]": "bias", "mse[1]": "mse", "wmse": "mse", "coverage[1]": "cover"}
-        for metric, stat in names.items():
-            assert_allclose(ours[metric], stata.loc[(method, stat)], rtol=1e-5)
-        for metric in "variance", "variance[1]":
-            assert_allclose(ours[metric].value ** 0.5, stata.est[method, "empse"], rtol=1e-5)
+from simstudy.measures.moments import Moments, Pairs, complete_rows
 
 
 def test_a_large_mean_does_not_swamp_the_spread():
@@ -47,8 +28,8 @@ def test_pairs_use_only_the_draws_where_both_succeeded():
     b = a + rng.exponential(size=1000)
     a[::7], b[::11] = np.nan, np.nan
     pairs = Pairs()
-    pairs.add(a[:300], b[:300])
-    pairs.add(a[300:], b[300:])
+    pairs.add(*complete_rows([a[:300], b[:300]]))
+    pairs.add(*complete_rows([a[300:], b[300:]]))
     a, b = a[~np.isnan(a + b)], b[~np.isnan(a + b)]
     ratio, root = a.mean() / b.mean(), len(a) ** 0.5
     assert pairs.result.replications == len(a)
