@@ -111,7 +111,7 @@ def _opener(frame: FrameType | None) -> str | None:
 
 
 def function_name(code: CodeType) -> str:
-    return f"{code.co_filename}:{code.co_qualname}"
+    return f"{code.co_filename}:{code.co_firstlineno}:{code.co_qualname}"
 
 
 def file_digest(path: str) -> str:

@@ -63,7 +63,8 @@ class Moments:
     @property
     def share(self) -> Measured:
         """The mean of zeros and ones. Its error is binomial, or at 0 and 1 Agresti and Coull's."""
-        share, R = self.mean.value, self.count
+        R = self.count
+        share = round(self.mean.value * R) / R if R else math.nan
         if 0 < share < 1:
             return Measured(share, math.sqrt(share * (1 - share) / R))
         return Measured(share, math.sqrt(2 * (R + 2) / (R + 4) ** 3)) if R else UNKNOWN
