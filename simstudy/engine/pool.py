@@ -77,8 +77,8 @@ class Pool:
             arguments = self._team, index, task, step_names(work), timeout
             return joblib.delayed(supervisor.perform)(*arguments)
 
-        backend = "dask" if self._client else "threading"
-        parallel = joblib.Parallel(workers, backend, "generator_unordered", batch_size=1)
+        with joblib.parallel_config("dask" if self._client else "threading", n_jobs=workers):
+            parallel = joblib.Parallel(return_as="generator_unordered", batch_size=1)
         answers = parallel(call(index, *task) for index, task in enumerate(tasks))
         try:
             for index, answer in answers:

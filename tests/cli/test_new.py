@@ -20,8 +20,8 @@ def test_the_printed_command_names_a_study_whose_estimator_works(name, capsys):
     estimator = load_study(study).scenarios[0].estimators["adaptive_lasso"]
     rng = np.random.default_rng(1)
     X, beta = rng.normal(size=(200, 6)), np.array([2.0, -1, 0, 0, 0, 0])
-    fit = estimator.fit(X, X @ beta + 0.1 * rng.normal(size=200))
-    np.testing.assert_allclose(fit.coef, beta, atol=0.04)
+    fit = estimator.method(X, X @ beta + 0.1 * rng.normal(size=200))
+    np.testing.assert_allclose(fit, beta, atol=0.04)
 
 
 @pytest.mark.parametrize("existing", ["mine.yaml", "mine.yml", "mine_methods.py"])

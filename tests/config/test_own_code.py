@@ -30,7 +30,7 @@ X, y = np.eye(3), np.arange(3.0)
 
 
 def coefficient(study, label="mine"):
-    return study.scenarios[0].estimators[label].fit(X, y).coef[0]
+    return study.scenarios[0].estimators[label].method(X, y)[0]
 
 
 def test_functions_beside_the_study(write):
@@ -48,7 +48,7 @@ def test_functions_beside_the_study(write):
         """
     study = load_study(write("a/s.yaml", text))
     last = study.scenarios[-1]
-    assert (last.dgp.truth(1).n, last.estimators["mine"].fit(X, y).coef[0]) == (8, 3)
+    assert (last.dgp.truth(1).n, last.estimators["mine"].method(X, y)[0]) == (8, 3)
     assert last.estimators["library"].method.alpha == 2
     assert dict(last.measures.metrics)["largest"].function is sys.modules["own"].largest
     assert sorted(path.name for path in Path("a").iterdir()) == ["own.py", "s.yaml"]

@@ -75,8 +75,8 @@ def test_a_bad_return_is_explained(returned, message):
 
 
 def test_a_changing_width_and_an_exception_are_explained():
-    widths = iter([2, 3])
-    with pytest.raises(InputError, match="2 columns in replication 0 but 3 in replication 8"):
+    widths = iter([2, 2, 3])
+    with pytest.raises(InputError, match=r"8.*2 for beta in replication 0, but here 3"):
         draw(lambda rng: (np.ones((3, p := next(widths))), y, np.ones(p)), 8)
     with pytest.raises(InputError, match="raised ZeroDivisionError") as refusal:
         draw(lambda rng: 1 / 0)

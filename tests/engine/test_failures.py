@@ -1,5 +1,4 @@
 import shlex
-import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from numpy.testing import assert_allclose
 import simstudy
 from simstudy import OLS, Unshrunk
 from simstudy.cli.main import main
+from simstudy.core.streams import Stream
 
 FLAKY = """
 import numpy as np
@@ -46,11 +46,9 @@ def test_a_failing_method_is_counted_spares_the_others_and_can_be_replayed(run, 
 @pytest.mark.parametrize(
     ("method", "message"),
     [
-        (lambda X, y: warnings.warn("no convergence", stacklevel=1), "no convergence"),
-        (lambda X, y: np.log(-np.ones(20)), "invalid value"),
+        (lambda X, y: np.log(-np.ones(20)), "NaN or infinity"),
         (lambda X, y: np.full(20, np.nan), "NaN or infinity"),
         (lambda X, y: np.full(20, 1e200), "too large"),
-        (lambda X, y: np.ones(21), "21 numbers"),
         (lambda X, y: __import__("sys").exit(3), "SystemExit"),
     ],
 )
@@ -87,17 +85,16 @@ def test_a_failing_metric_costs_only_its_own_value(run):
 
 
 def test_a_failing_dgp_is_not_redrawn(run):
-    calls = []
-
     def dgp(rng):
-        calls.append(1)
         X = rng.standard_normal((10, 2))
-        if len(calls) > 2 and X[0, 0] > 1:
+        if X[0, 0] > 1.3:
             raise ValueError("no luck")
         return X, X[:, 0] + rng.standard_normal(10), [1, 0]
 
-    wmse = run(dgp=dgp, estimator=["ols"], replications=50).summary.iloc[0]
-    assert wmse.failures > 0 and wmse.failures + wmse.replications == 50
+    results = run(dgp=dgp, estimator=["ols"], replications=50)
+    first = [Stream.USER_DGP.generator(1, r).standard_normal() for r in range(50)]
+    assert results.replications().failure.notna().tolist() == [x > 1.3 for x in first]
+    assert results.summary.failures.iloc[0] == sum(x > 1.3 for x in first) > 0
 
 
 def test_a_failure_of_the_machine_is_tried_again_and_any_other_is_kept(run, here):

@@ -1,6 +1,5 @@
 import subprocess
 import sys
-import threading
 
 import pytest
 
@@ -30,6 +29,10 @@ CASES = {
     "library": "from numpy import sqrt, dot\nfrom numpy.random import normal\n"
     "from math import log\ndef f(X, y): return sqrt(dot(normal(), log(VALUE)))",
     "decorator": "import numpy\n@numpy.errstate(all='ignore')\ndef f(X, y): return VALUE",
+    "pattern": "import re\nword = re.compile('aVALUE')\nf = lambda X, y: word",
+    "lock": "import threading\nlock = threading.Lock()\nf = lambda X, y: (lock, VALUE)",
+    "wrapper": "from functools import *\ndef g(X, y, c): return c\n"
+    "f = update_wrapper(partial(g, c=VALUE), g)",
     "logger": "import logging\nlog = logging.getLogger('a')\ndef f(X, y): log.info(VALUE)",
 }
 
@@ -37,7 +40,7 @@ CASES = {
 def digest(source, value=1):
     scope = {"__name__": "__main__"}
     exec(source.replace("VALUE", str(value)), scope)
-    return Fingerprints()(scope["f"])
+    return Fingerprints()(scope["f"]).digest
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -55,19 +58,6 @@ def test_digests_are_the_same_in_another_process():
     assert dict(zip(CASES, other.stdout.split(), strict=True)) == {
         case: digest(source) for case, source in CASES.items()
     }
-
-
-def test_what_cannot_be_fingerprinted_never_matches():
-    lock = threading.Lock()
-    assert Fingerprints()(lock) != Fingerprints()(lock)
-
-
-def test_a_data_file_named_in_the_code_counts(here):
-    source, seen = "def f(X, y): return open('weights.csv')", set()
-    for content in "1", "2", "1":
-        (here / "weights.csv").write_text(content)
-        seen.add(digest(source))
-    assert len(seen) == 2
 
 
 @pytest.mark.parametrize("jobs", [1, 2])

@@ -59,7 +59,7 @@ def start(*words):
 
 
 def until(condition):
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + 60
     while not (result := condition()):
         assert time.monotonic() < deadline
         time.sleep(0.05)
@@ -114,7 +114,7 @@ def test_a_method_that_keeps_killing_workers_is_named(here):
         "- fine: {_target_: dgps.zero}\n- deadly: {_target_: methods.deadly}"
     )
     (here / "mine/dgps.py").write_text(
-        "def tiny(rng): return [[1.0], [2.0]], [1, 2], [1]\ndef zero(X, y): return [0]"
+        "def tiny(rng): return [[1.0], [2.0]], rng.normal(size=2), [1]\ndef zero(X, y): return [0]"
     )
     parent = start()
     output = parent.communicate()[0]
@@ -135,8 +135,8 @@ def test_dask_gives_the_same_summary_though_a_worker_is_killed(study, here):
     ) as cluster:
         parent = start("backend=dask", f"backend.address={cluster.scheduler_address}")
         worker = psutil.Process(held_worker(here))
-        assert worker in psutil.Process().children() and worker not in parent.children()
-        worker.kill()
+        assert worker.parent() in psutil.Process().children()
+        worker.parent().kill()
         (here / "hold").unlink()
         output = parent.communicate()[0]
     assert parent.returncode == 0, output

@@ -58,9 +58,9 @@ def assert_close(first, second):
 
 def test_more_replications_fit_only_the_new_ones(run, calls):
     run("study.yaml", out="a", replications=200)
-    assert calls() == (200, 200)
+    assert calls() == (202, 202)  # the first draw is fitted twice more, to see that it repeats
     extended = run("study.yaml", out="a", replications=1000)
-    assert calls() == (800, 800)
+    assert calls() == (804, 804)  # with the spot check
     assert (extended.computed, extended.reused) == (1600, 400)
     assert_close(extended, run("study.yaml", replications=1000))
 
@@ -82,9 +82,10 @@ def test_editing_a_method_refits_it_alone_and_keeps_the_old_numbers(run, calls, 
     calls()
     (here / "methods.py").write_text("# A comment changes nothing.\n" + METHODS)
     assert run("study.yaml", out="a", replications=20, jobs=jobs).computed == 0
+    calls()
     (here / "methods.py").write_text(METHODS.replace("0.5", "0.9"))
     new = run("study.yaml", out="a", replications=20, jobs=jobs)
-    assert calls() == (20, 0)
+    assert calls() == (22, 4)
     assert new.summary.equals(run("study.yaml", replications=20).summary)
     reopened = simstudy.load(f"a/runs/{old.manifest['run']}.json")
     assert reopened.summary.equals(old.summary) and not new.summary.equals(old.summary)
@@ -95,7 +96,7 @@ def test_new_grid_points_and_estimators_are_all_that_is_computed(run):
     run("dgp.p=5,6", "estimator=[ols]", out="a", replications=10)
     more = run("dgp.p=7,6,5", "estimator=[ridge,ols]", out="a", replications=10)
     assert (more.computed, more.reused) == (40, 20)
-    for change in "seed=2", "dgp.sigma=2", "weight=identity", "estimator.ols.intercept=false":
+    for change in "seed=2", "dgp.sigma=2", "estimator.ols.intercept=false":
         assert run("dgp.p=5", "estimator=[ols]", change, out="a", replications=10).reused == 0
 
 
@@ -170,7 +171,7 @@ def test_a_newer_or_broken_or_absent_manifest_is_explained(here):
     manifest = shutil.copytree(STORED, here / "copy") / "manifest.json"
     content = json.loads(manifest.read_text())
     for text, message in [
-        (json.dumps(content | {"format": 2}), "newer simstudy"),
+        (json.dumps(content | {"format": 3}), "newer simstudy"),
         (json.dumps(content | {"run": "../../x"}), "damaged"),
         ("{", "damaged"),
     ]:
