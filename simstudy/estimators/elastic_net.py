@@ -63,6 +63,10 @@ class ElasticNet(Penalised):
     def offers(self) -> type[Candidates]:
         return RidgeEnd if self._is_ridge else NetCandidates
 
+    @property
+    def further_numbers(self) -> tuple[str, ...]:
+        return () if self.ridge_penalty is None else ("ridge_penalty",)
+
     def check(self) -> None:
         if self.ridge_penalty is not None:
             self.refuse_unused("when ridge_penalty is given", "ridge_weight")

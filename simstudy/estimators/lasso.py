@@ -155,6 +155,10 @@ class PostLasso(Lasso):
         return self.selector.is_oracle if self.selector else super().is_oracle
 
     @property
+    def further_numbers(self) -> tuple[str, ...]:
+        return self.selector.further_numbers if self.selector else ()
+
+    @property
     def uses_validation(self) -> bool:
         return self.selector.uses_validation if self.selector else super().uses_validation
 

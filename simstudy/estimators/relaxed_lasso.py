@@ -103,6 +103,10 @@ class RelaxedLasso(Penalised):
     def rule_name(self) -> str | None:
         return super().rule_name or ("cv" if isinstance(self.gamma, tuple) else None)
 
+    @property
+    def further_numbers(self) -> tuple[str, ...]:
+        return ("gamma",)
+
     def fit_block(self, data: Sample) -> Fits:
         lasso = lasso_candidates(data, self.intercept, self.standardize)
         work = data.shared(("relaxed", lasso), Cache)

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from inspect import signature
 from itertools import product
 from numbers import Real
+from operator import is_
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -137,6 +138,11 @@ class Tuned(Tunable):
     def is_oracle(self) -> bool:
         return super().is_oracle or any(variant.is_oracle for variant in self.variants)
 
+    @property
+    def further_numbers(self) -> tuple[str, ...]:
+        own = (name for variant in self.variants for name in variant.further_numbers)
+        return tuple(dict.fromkeys([*own, *self._numbers(0)]))
+
     def check(self) -> None:
         super().check()
         if not (isinstance(self.method, Method) or callable(self.method) or _is_model(self.method)):
@@ -162,6 +168,10 @@ class Tuned(Tunable):
     def with_truth(self, truth: Truth) -> Self:
         told = [variant.with_truth(truth) for variant in self.variants]
         return super().with_truth(truth)._with(variants=told)
+
+    def with_settings(self, **settings: float) -> Self:
+        variants = [variant.with_settings(**settings) for variant in self.variants]
+        return self if all(map(is_, variants, self.variants)) else self._with(variants=variants)
 
     def fit_block(self, data: Sample) -> Outputs:
         assert self.tuner

@@ -1,10 +1,12 @@
 """Tuned, against scikit-learn's own search and the built-in rules."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.linear_model import Ridge as SklearnRidge
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
+from sklearn.neighbors import KNeighborsRegressor
 
 import simstudy as ss
 from simstudy.estimators.folds import fold_labels
@@ -74,3 +76,56 @@ def test_slopes_alone_get_the_intercept_of_the_means(data):
 def test_what_cannot_be_tuned_is_refused(data, attempt, message):
     with pytest.raises(ss.InputError, match=message):
         attempt(*data)
+
+
+def test_a_model_that_only_predicts(data):
+    X, y = pd.DataFrame(data[0], columns=list("abcdef")), data[1]
+    over = {"n_neighbors": [1, 4, 30], "weights": ["uniform", "distance"]}
+    fit, theirs = (
+        ss.Tuned(KNeighborsRegressor(), over).fit(X, y, seed=4),
+        search(KNeighborsRegressor(), over, X, y),
+    )
+    best = theirs.best_params_
+    assert fit.numbers == {
+        "n_neighbors": best["n_neighbors"],
+        "weights_index": over["weights"].index(best["weights"]),
+    }
+    assert_allclose(fit.predict(X[list("fedcba")] + 0.5), theirs.predict(X + 0.5))
+
+
+def test_a_training_set_keeps_a_users_data_in_step(data):
+    X, y = pd.DataFrame(data[0], index=np.arange(60) + 100), data[1]
+    clusters, seen = np.arange(60) // 6, []
+
+    def watching(X, y, clusters, cut):
+        assert_allclose(y, data[1][X.index - 100])
+        assert (np.diff(clusters) != 0).tolist() == (np.diff((X.index - 100) // 6) != 0).tolist()
+        seen.append(len(y))
+        return thresholded(X.to_numpy(), y, cut)
+
+    ss.Tuned(watching, {"cut": [0.1]}, folds=5).fit(X, y, clusters=clusters)
+    assert seen == [48] * 5 + [60]
+
+
+def test_a_study_stores_what_was_chosen_and_passes_its_level_on(tmp_path):
+    def at_level(X, y, level, cut):
+        return {"beta": thresholded(X, y, cut), "seen": level}
+
+    methods = {
+        "mine": ss.Tuned(at_level, {"cut": [0.5, 9]}),
+        "relaxed": ss.RelaxedLasso(gamma=0.25),
+        "refit": ss.PostLasso(ss.ElasticNet(ridge_penalty=3)),
+    }
+    results = ss.run(
+        dgp="sparse",
+        estimator=methods,
+        level=0.8,
+        coefficients=[1],
+        replications=3,
+        out=tmp_path,
+        jobs=1,
+    )
+    means = results.summary.set_index(["estimator", "metric"]).value
+    assert means["mine", "seen"] == pytest.approx(0.8)
+    assert means["mine", "cut"] == 0.5
+    assert (means["relaxed", "gamma"], means["refit", "ridge_penalty"]) == (0.25, 3)
