@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from simstudy.core.arrays import Matrix, Vector, as_matrix, column_names
+from simstudy.core.draws import Data, Sample
 from simstudy.core.errors import InputError
 from simstudy.core.outputs import Outputs
 
@@ -55,6 +56,14 @@ class Fits(Outputs):
     ridge_weight: float | None = None
     curve: Curve | None = None
     inference: Inference | None = None
+
+    def intercepts(self, data: Data) -> Vector:
+        """Return the intercepts on these data. Slopes alone have the intercept ȳ − x̄'β̂."""
+        if self.intercept is not None:
+            return self.intercept
+        assert isinstance(data, Sample)
+        mean_x = data.regressors.shared("column means", lambda: data.X.sum(axis=0) / len(data.X))
+        return np.asarray(data.Y.sum(axis=1) / len(data.X) - self.coef @ mean_x)
 
 
 @dataclass(frozen=True, eq=False)

@@ -80,7 +80,7 @@ class Variants(Candidates):
     def _predict(self, place: int, X: Matrix) -> Vector:
         fit = self.fit(place)
         if isinstance(fit, Fits):
-            predictions: Vector = X @ fit.coef[0] + intercept_of(fit, self.data)
+            predictions: Vector = X @ fit.coef[0] + fit.intercepts(self.data)
         elif fit.predict is not None:
             predictions = fit.predict(X)
         else:
@@ -180,8 +180,7 @@ class Tuned(Tunable):
         fit = variants.fit(int(place))
         numbers = {**fit.numbers, **self._numbers(int(place))}
         if isinstance(fit, Fits):
-            intercept = np.array([intercept_of(fit, data)])
-            return replace(fit, intercept=intercept, numbers=numbers, curve=curve)
+            return replace(fit, intercept=fit.intercepts(data), numbers=numbers, curve=curve)
         return replace(fit, numbers=numbers)
 
     def fit(
@@ -226,13 +225,6 @@ class Tuned(Tunable):
             else:
                 numbers[f"{name}_index"] = float(k)
         return numbers
-
-
-def intercept_of(fit: Fits, data: Sample) -> float:
-    """Return the intercept of a block of one. Slopes alone have the intercept ȳ − x̄'β̂."""
-    if fit.intercept is None:
-        return float(data.y.mean() - data.X.mean(axis=0) @ fit.coef[0])
-    return float(fit.intercept[0])
 
 
 def _is_model(method: Any) -> bool:
