@@ -19,7 +19,10 @@ OF_A_COEFFICIENT = ("bias", "variance", "mse", "coverage")
 TUNING = ("model_size", "true_positives", "false_positives", "penalty", "median_penalty")
 GROUPS = {  # the tables of a single scenario
     "wmse": ("Risk", ("wmse", "bias2", "variance", "mse", "prediction_risk")),
-    "baseline": ("Risk beside the baseline's", ("wmse_ratio", "wmse_difference")),
+    "baseline": (
+        "Risk beside the baseline's",
+        ("wmse_ratio", "wmse_difference", "prediction_risk_ratio", "prediction_risk_difference"),
+    ),
     "selection": ("Selection and tuning", (*TUNING, "ridge_weight")),
 }
 
@@ -44,7 +47,7 @@ def closing_tables(view: StudyView) -> list[TableSpec]:
     main, custom = view.metrics[view.main_metric], _custom(view)
     if view.grid.size == 1:
         metrics = headline_metrics(view)
-        metrics += [] if main.estimand else view.named(["bias2", "variance"])
+        metrics += [] if main.estimand else view.named(["wmse", "bias2", "variance"])
         tables = [_of_estimators([*metrics, *custom], "Performance" if main.estimand else "Risk")]
     else:
         metrics = list(dict.fromkeys([*headline_metrics(view), *custom]))
@@ -98,7 +101,9 @@ def automatic_figures(view: StudyView) -> Iterator[tuple[str, FigureSpec]]:
         along = ["estimator"] if few else [key for axis in axes for key in axis]
         spec = FigureSpec(kind="bias_variance", x=tuple(along), wrap=None if few else 1)
         yield "bias_variance", replace(spec, sharey=False)
-    further = [*headlines, *view.named(["wmse_ratio", "model_size"])]
+    record = view.metrics[main]
+    ratio = view.named([f"{record.measure}_ratio"], record.estimand)
+    further = [*headlines, *ratio, *view.named(["model_size"])]
     for estimand in view.estimands[:MOST_OF_A_KIND]:
         further += view.named(["coverage"], estimand)
     for metric in dict.fromkeys([*further, *_custom(view)[:MOST_OF_A_KIND]]):

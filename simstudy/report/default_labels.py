@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from simstudy.measures.columns import column
+
 ESTIMATORS = {
     "unshrunk": "Unshrunk",
     "shrinkage": "Fixed shrinkage",
@@ -79,11 +81,15 @@ QUANTITIES = {
     "low": "Lower confidence limit",
     "high": "Upper confidence limit",
     "covered": "Coverage",
+    "length": "Interval length",
     "p_value": "p-value",
+    "rejected": "Rejection",
+    "df": "Degrees of freedom",
+    "squared_error": "Squared error",
 }
 NAMES = {*ESTIMATORS, *STUDY_KEYS, *DGP_KEYS, *QUANTITIES}
 
 
 def per_replication(estimands: Sequence[str]) -> dict[str, tuple[str, str]]:
     """Return the columns that replications can have for these estimands, each with its parts."""
-    return {f"{part}[{name}]": (part, name) for name in estimands for part in QUANTITIES}
+    return {column(part, name): (part, name) for name in estimands for part in QUANTITIES}

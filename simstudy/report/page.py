@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from simstudy.engine.plan import Plan
 from simstudy.report import design, outputs
 from simstudy.report.contents import risk_figure
-from simstudy.report.grid import StudyGrid
 from simstudy.report.incidents import incidents, replications_phrase
 from simstudy.report.labels import read_labels
 from simstudy.report.latex import to_document
@@ -38,14 +37,9 @@ class Picture(NamedTuple):
 
 def check(plan: Plan) -> None:
     """Refuse, before any fit, a declaration that names something which the study lacks."""
-    study = plan.study
-    if study.presentation:
-        read_labels(study.presentation.get("labels"))
-        settings = [scenario.settings for scenario in study.scenarios]
-        grid = StudyGrid(settings, study.axes, study.config, study.arguments)
-        estimators = list(dict.fromkeys(e for one in study.scenarios for e in one.estimators))
-        metrics = None if plan.has_user_methods else plan.metrics
-        Vocabulary(grid, estimators, metrics).check_declared(study.presentation)
+    if presentation := plan.study.presentation:
+        read_labels(presentation.get("labels"))
+        Vocabulary.of_plan(plan).check_declared(presentation)
 
 
 def refresh(results: "Results", plot: bool) -> list[Path]:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from simstudy.core.errors import OptionError, suggest
+from simstudy.engine.plan import Plan
 from simstudy.report.declarations import (
     OF_REPLICATIONS,
     Declaration,
@@ -12,6 +13,7 @@ from simstudy.report.declarations import (
     declared_figures,
     declared_tables,
 )
+from simstudy.report.default_labels import per_replication
 from simstudy.report.grid import StudyGrid
 
 # What a declaration can lay out besides the swept keys. A metric is a measure of an estimand.
@@ -22,8 +24,25 @@ DIMENSIONS = ("estimator", "metric", "measure", "estimand")
 class Vocabulary:
     grid: StudyGrid
     estimators: Sequence[str]
-    metrics: Sequence[str] | None  # None while they cannot be known
-    columns: Sequence[str] | None = None  # of the replications, likewise
+    metrics: Sequence[str]
+    columns: Sequence[str] | None = None  # of the replications; None leaves them to be looked up
+    open_ended: bool = False  # whether users' methods may yet add numbers of their own
+
+    @classmethod
+    def of_plan(cls, plan: Plan) -> Self:
+        """Return what can be known before any fit."""
+        study = plan.study
+        settings = [scenario.settings for scenario in study.scenarios]
+        estimands = dict.fromkeys(name for one in plan.scenarios for name in one.estimands)
+        scores = [name for one in plan.measures if not one.estimand for name in one.scores]
+        scores += [name for one in plan.scenarios for name in one.possible_scores]
+        return cls(
+            StudyGrid(settings, study.axes, study.config, study.arguments),
+            list(dict.fromkeys(label for one in study.scenarios for label in one.estimators)),
+            plan.metrics,
+            [*dict.fromkeys(scores), *per_replication(list(estimands))],
+            plan.has_user_methods,
+        )
 
     def check(self, spec: Declaration) -> None:
         """Refuse a name that the study lacks, with the choices."""
@@ -35,9 +54,13 @@ class Vocabulary:
                     raise OptionError(role, f"names {name}, which is not swept. {hint}")
         refuse_unknown("estimators", spec.estimators, self.estimators)
         of_replications = isinstance(spec, FigureSpec) and spec.kind in OF_REPLICATIONS
+        is_zip = isinstance(spec, FigureSpec) and spec.kind == "zip"  # any metric of its estimand
         known = self.columns if of_replications else self.metrics
+        known = [*self.metrics, *known] if is_zip and known else known
         if known is not None:
-            refuse_unknown(spec.METRICS, spec.chosen_metrics, known)
+            # The name of a user's own number has no brackets.
+            doubtful = [name for name in spec.chosen_metrics if "[" in name or not self.open_ended]
+            refuse_unknown(spec.METRICS, doubtful, known)
 
     def check_declared(self, presentation: Mapping[str, Any]) -> None:
         sections: dict[str, Mapping[str, Declaration]] = {

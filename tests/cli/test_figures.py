@@ -112,6 +112,8 @@ def test_a_declaration_outlasts_an_override_that_holds_its_key(paper):
         ),
         ("tables: {t: {estimators: ols}}", "The choices are unshrunk."),
         ("figures: {f: {where: {dgp.K: 6}}}", "The choices are 5, 8."),
+        ("figures: {f: {metric: wsme}}", "Did you mean 'wmse'?"),
+        ("figures: {f: {kind: box, metric: bias2}}", "figures.f.metric names bias2"),
         ("figures: {f: {kind: bar}}", "figures.f.kind is 'bar'"),
         ("figures: {f: {}}\nlabels: {ols: {latex: x}}", "labels.ols must be text"),
     ],

@@ -18,10 +18,11 @@ KINDS = {
     "heatmap": {},
     "nested_loop": {},
     "bias_variance": {"x": "estimator", "where": {"dgp.p": 10}},
-    "histogram": {"metric": "error[1]", "where": ONE},
-    "qq": {"metric": "error[1]", "where": ONE},
+    "histogram": {"metric": "estimate[1]", "where": ONE},
+    "qq": {"metric": "t[1]", "where": ONE},
     "box": {"where": {"dgp.p": 10}},
     "scatter": {"where": ONE},
+    "zip": {"where": ONE},
 }
 
 

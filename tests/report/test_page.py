@@ -113,3 +113,9 @@ def test_the_risk_plot_replaces_its_own_file_and_no_other(run_means):
     assert not path.exists()
     path.write_text("mine")
     assert (writing.refresh(results, plot=True), path.read_text()) == ([path], "mine")
+
+
+def test_tables_show_the_median_penalty_and_not_the_mean(awkward):
+    shown = {name for spec in automatic_tables(awkward.view()).values() for name in spec.metrics}
+    assert set(awkward.summary["metric"]) - shown == {"penalty"}
+    assert "median_penalty" in shown

@@ -9,6 +9,7 @@ import pandas as pd
 
 from simstudy.core.arrays import Indices, Vector
 from simstudy.core.errors import OptionError, suggest
+from simstudy.measures.columns import column
 from simstudy.report.declarations import FigureSpec
 from simstudy.report.default_labels import per_replication
 from simstudy.report.view import Extract, StudyView
@@ -49,14 +50,14 @@ def with_replications(view: StudyView, spec: FigureSpec) -> Extract:
             quantity, estimand = parts.get(metric, (None, None))
             if spec.kind == "zip":
                 estimand = estimand or _estimand_of(view, metric)
-                sources = {part: f"{part}[{estimand}]" for part in OF_INTERVALS}
+                sources = {part: column(part, estimand) for part in OF_INTERVALS}
             else:
                 sources = {"value": metric}
             draws = fits.reindex(columns=list(sources.values())).set_axis(list(sources), axis=1)
             draws = draws.astype(float).dropna()
             if spec.kind != "zip":  # an interval may be unbounded
                 draws = draws[np.isfinite(draws["value"])]
-            truths = fits.get(f"truth[{estimand}]", pd.Series()).dropna().unique()
+            truths = fits.get(column("truth", estimand), pd.Series()).dropna().unique()
             truth = truths[0] if len(truths) == 1 else np.nan
             found.append((number, label, metric, quantity, truth, draws))
     if spec.kind != "zip":
@@ -66,8 +67,8 @@ def with_replications(view: StudyView, spec: FigureSpec) -> Extract:
     return Extract(view, view.labels, rows, extract.scenarios, extract.estimators, metrics)
 
 
-def pooled(rows: pd.DataFrame, column: str = "value") -> Vector:
-    return np.concatenate([draws[column].to_numpy() for draws in rows["draws"]])
+def pooled(rows: pd.DataFrame, name: str = "value") -> Vector:
+    return np.concatenate([draws[name].to_numpy() for draws in rows["draws"]])
 
 
 def reference_values(rows: pd.DataFrame) -> list[float]:
@@ -97,7 +98,7 @@ def _default_column(view: StudyView, spec: FigureSpec) -> str:
     estimand = main and main.estimand
     if spec.kind == "zip":
         estimand = estimand or next(iter(view.estimands), None)
-    return f"estimate[{estimand}]" if estimand else view.main_metric
+    return column("estimate", estimand) if estimand else view.main_metric
 
 
 def _estimand_of(view: StudyView, metric: str) -> str:
