@@ -25,10 +25,11 @@ class StudyGrid:
         settings: Sequence[Mapping[str, Any]],
         axes: Sequence[Sequence[str]],
         config: Mapping[str, Any],
-        arguments: Iterable[str] | None,
+        arguments: Sequence[str] | None,
     ) -> None:
         self.size = len(settings)
-        self.configured = dict(flattened(config))
+        # What all the scenarios share.
+        self.configured = dict(flattened({key: config[key] for key in config if key != "grid"}))
         self.values: dict[str, list[Any]] = {}
         self.axis_of: dict[str, int] = {}  # keys that move together have the same number
         self.axes: list[list[str]] = []  # as they are shown, unless a declaration says otherwise
@@ -45,19 +46,27 @@ class StudyGrid:
                     for key in axis
                 ]
             )
-        for word in arguments or ():
-            name, is_override, text = word.lstrip("+").partition("=")
-            if is_override and name not in self.values:
-                value = self.configured.get(name, text)
-                self._add(name, [value] * self.size, [value])
+        overrides = dict(word.lstrip("+").split("=", 1) for word in arguments or () if "=" in word)
+        for name, value in (overrides | self.configured).items():
+            # Without arguments the study was made in Python, where any key may have been held.
+            is_held = arguments is None or any(f"{name}.".startswith(f"{o}.") for o in overrides)
+            if is_held and name not in self.values:
+                entries = value[:MOST_ENTRIES] if isinstance(value, list) else []
+                named = {f"{name}[{j}]": entry for j, entry in enumerate(entries, start=1)}
+                for key, constant in ({name: value} | named).items():
+                    self.values[key], self.axis_of[key] = [constant] * self.size, len(self.axes)
+
+    @property
+    def swept(self) -> list[str]:
+        return [key for key, axis in self.axis_of.items() if axis < len(self.axes)]
 
     def scenarios(self, where: Mapping[str, Any]) -> Indices:
         """Return the scenarios in which each key has the value given, or one of a list."""
         kept = np.ones(self.size, dtype=bool)
         for key, wanted in flattened(where):
-            if key not in self.values:
+            if key not in self.values and key not in self.configured:
                 raise OptionError("where", f"names {key}, which is not swept. {self.hint(key)}")
-            texts = list(map(spell, self.values[key]))
+            texts = list(map(spell, self.values.get(key) or [self.configured[key]]))
             is_one = spell(wanted) in texts or (key, spell(wanted)) in self._labels
             listed = wanted if isinstance(wanted, list | tuple) and not is_one else [wanted]
             choices = [self._labels.get((key, text), text) for text in map(spell, listed)]
@@ -87,8 +96,7 @@ class StudyGrid:
         return self._levels[keys, rising]
 
     def hint(self, word: str, others: Iterable[str] = ()) -> str:
-        swept = [key for key, axis in self.axis_of.items() if axis < len(self.axes)]
-        return suggest(word, [*others, *swept])
+        return suggest(word, [*others, *self.swept])
 
     def _add(self, key: str, values: list[Any], written: Sequence[Any]) -> str:
         """Add a key with its entries. Return the one to show: an entry, if no other varies.

@@ -132,5 +132,5 @@ class Labeller:
         if built_in and name in default_labels.DGP_KEYS:
             return default_labels.DGP_KEYS[name]
         last = name.rpartition(".")[2]
-        namesakes = [key for key in self.grid.values if key.rpartition(".")[2] == last]
+        namesakes = [key for key in self.grid.swept if key.rpartition(".")[2] == last]
         return (name, name) if namesakes[1:] else (last, last)

@@ -28,7 +28,8 @@ def to_latex(table: ResultTable, name: str) -> str:
         for head, *cells in zip(table.heads, *table.rows, strict=True)
     ]
     parts = table.split(widths, room)
-    blocks = [f"% Made by simstudy. It needs {PACKAGES}."]
+    comments = [f"Made by simstudy. It needs {PACKAGES}.", *table.study_notes]
+    blocks = ["\n".join(f"% {comment}" for comment in comments)]
     for number, part in enumerate(parts, start=1):
         caption = part.caption + (f", part {number} of {len(parts)}" if parts[1:] else "")
         label = f"tab:{name}" + (f"-{number}" if number > 1 else "")

@@ -29,6 +29,7 @@ def to_markdown(table: ResultTable) -> str:
         caption and f"**{caption}**",
         "\n".join(f"| {' | '.join(row)} |" for row in rows),
         _source(table.notes(tied="Italic")),
+        "\n".join(f"- {escape(note)}" for note in table.study_notes if table.annotated),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 

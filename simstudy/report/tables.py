@@ -68,7 +68,8 @@ class ResultTable:
     heads: list[list[Heading]]  # for each column, from the top tier down
     rows: list[list[TableCell]]
     key: str = ""  # says what the numbers are
-    remarks: list[Label] = field(default_factory=list)  # on the estimators and the study
+    remarks: list[Label] = field(default_factory=list)  # on the estimators
+    study_notes: list[str] = field(default_factory=list)  # for the author, and not for print
     omitted: int = 0  # rows beyond the limit
     annotated: bool = True  # whether notes are printed under it
     name: str = "results"  # of its files and its LaTeX label
@@ -189,6 +190,7 @@ class ResultTable:
             rows=[[TableCell(text, is_number=bool(text)) for text in row] for row in texts],
             key="Closed forms, to the digits of their simulated counterparts.",
             remarks=[],
+            study_notes=[],
             name=f"{self.name}_exact",
         )
 

@@ -52,6 +52,7 @@ def tabulate(
         rows=cells,
         key=f"{errors}{replications}.",
         remarks=_remarks(extract, rows),
+        study_notes=list(map(one_line, view.results.notes)),
         omitted=len(down.levels) - len(shown),
         annotated=spec.notes,
     )
@@ -132,7 +133,7 @@ def _remarks(extract: Extract, rows: pd.DataFrame) -> list[Label]:
                 message = one_line(first[1])
                 message = message[:LONGEST_MESSAGE] + "…" * (len(message) > LONGEST_MESSAGE)
                 remarks.append(Label.of("The first warning of ") + name + f": “{message}”")
-    return remarks + [Label.of(one_line(note)) for note in view.results.notes]
+    return remarks
 
 
 def published_table(view: StudyView) -> ResultTable | None:

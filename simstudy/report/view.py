@@ -77,15 +77,19 @@ class StudyView:
 
     def idle_labels(self) -> list[str]:
         """Return a sentence on each of the study's labels that names nothing known."""
-        values = {(key, spell(value)) for key, own in self.grid.values.items() for value in own}
+        grid = self.grid
+        values = {(key, spell(value)) for key in grid.swept for value in grid.values[key]}
         names = [
-            *(*DIMENSIONS, *self.grid.values, *self.vocabulary.estimators, *self.results.metrics),
+            *(*DIMENSIONS, *grid.swept, *self.vocabulary.estimators, *self.results.metrics),
             *(record.measure for record in self.metrics.values() if record.measure),
             *self.estimands,
             *default_labels.per_replication(self.estimands),
             *sorted({text for key, value in values for text in (value, f"{key}={value}")}),
         ]
-        known = {*names, *self.grid.configured, *default_labels.NAMES}
+        held = (
+            text for key, own in grid.values.items() for text in (key, f"{key}={spell(own[0])}")
+        )
+        known = {*names, *held, *grid.configured, *default_labels.NAMES}
         return [
             f"labels.{name} names nothing in this study, so it is unused. {suggest(name, names)}"
             for name in self.labels.own

@@ -99,7 +99,19 @@ def test_a_histogram_says_what_share_it_leaves_out(scalar, fits):
     below = (fits["mean"]["estimate[mu]"] < 3).mean()
     area = figure.numbers.eval("density * (right - left)").sum()
     assert area == pytest.approx(1 - below)
-    assert f"{100 * below:.2g}% lie outside" in figure.legends[0].texts[-1].get_text()
+    assert f"{100 * below:.3g}% lie outside" in figure.legends[0].texts[-1].get_text()
+
+
+@pytest.mark.parametrize("kind", ["histogram", "qq", "box"])
+def test_infinite_values_are_counted_and_not_passed_over(run_study_of, kind):
+    def overconfident(x):
+        return Estimate(x.mean(), se=0.0 if x[0] > 3.5 else 0.3)
+
+    results = run_study_of(dgp=sample, estimator={"a": overconfident}, replications=50)
+    share = np.isinf(results.replications()["t[mu]"]).mean()
+    figure = results.plot(kind=kind, metric="t[mu]")
+    assert 0.1 < share < 0.5
+    assert f"Up to {100 * share:.3g}%" in figure.legends[0].texts[-1].get_text()
 
 
 def test_a_qq_figure_has_order_statistics_at_their_normal_scores(scalar, fits):

@@ -75,7 +75,9 @@ def test_a_key_that_an_override_holds_can_still_be_named():
     config = {"dgp": {"p": 20, "n": 100}}
     grid = grid_of([{"seed": 1}, {"seed": 2}], config, ["study.yaml", "dgp.p=20"])
     assert grid.scenarios({"dgp.p": 20}).tolist() == [0, 1]
-    for where in {"dgp.p": 50}, {"dgp.n": 100}:
+    assert ("dgp.p" in grid.values, "dgp.n" in grid.values) == (True, False)
+    assert "dgp.n" in grid_of([{}], config, ["dgp={n:100}"]).values
+    for where in {"dgp.p": 50}, {"dgp.n": 50}, {"dgp.m": 100}:
         with pytest.raises(InputError, match="The choices are"):
             grid.scenarios(where)
 

@@ -16,7 +16,7 @@ from simstudy.report.labels import Label
 from simstudy.report.view import Extract, Variable
 
 MOST_PANELS = 60
-ROOMY_PANEL, NARROW_PANEL = 2.0, 1.25  # inches
+ROOMY_PANEL, NARROW_PANEL = 2.0, 1.05  # inches
 ESTIMATOR, METRIC = ["estimator"], ["metric"]
 
 

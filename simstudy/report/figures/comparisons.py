@@ -12,7 +12,7 @@ from simstudy.core.errors import OptionError
 from simstudy.report.figures import marks
 from simstudy.report.figures.canvas import Canvas, Key, PaperFigure
 from simstudy.report.figures.chart import Chart
-from simstudy.report.figures.replications import evenly, pooled, tidy
+from simstudy.report.figures.replications import evenly, pooled, tidy, unseen_keys
 from simstudy.report.figures.scales import set_scale, spans_decades
 from simstudy.report.labels import Label, joined
 from simstudy.report.rounding import Z95
@@ -57,6 +57,7 @@ def draw_scatter(chart: Chart) -> PaperFigure:
     first = chart.extract.labels.estimator(chart.rows["against"].iloc[0])
     canvas.panel_height = min((spec.width - 0.7) / chart.columns - 0.15, 3.6)
     keys: list[Key] = [(Line2D([], [], **marks.NOMINAL), "Equal")] * spec.nominal
+    keys += unseen_keys(chart.rows["infinite"].max(), "are infinite, and left out")
     bottom = joined([chart.metric_label, first], ": ")
     figure = canvas.finish(bottom, chart.metric_label, keys)
 
@@ -84,10 +85,16 @@ def draw_zips(chart: Chart) -> PaperFigure:
         for row in rows.itertuples():
             own, draws = _intervals(row), row.draws
             low, high = (own[end].clip(*panel.get_xlim()) for end in ("low", "high"))
-            colours = np.where(own["covered"], COVERS, MISSES).tolist()
+            colours = np.where(own["covered"], COVERS, MISSES)
             panel.hlines(
-                own["centile"], low, high, colors=colours, lw=np.clip(90 / len(own), 0.3, 1)
+                own["centile"],
+                low,
+                high,
+                colors=colours.tolist(),
+                lw=np.clip(90 / len(own), 0.3, 1),
             )
+            dots = own["low"] == own["high"]  # as for a regressor that was not selected
+            panel.scatter(own["low"][dots], own["centile"][dots], s=2, c=colours[dots], lw=0)
             share = draws["truth"].between(draws["low"], draws["high"]).mean()
             if spec.intervals:
                 margin = Z95 * np.sqrt(share * (1 - share) / len(draws))
@@ -111,7 +118,7 @@ def _intervals(row: Any) -> pd.DataFrame:
     covered = (draws["low"] <= 0) & (draws["high"] >= 0)
     reach = draws["estimate"] - draws["low"].where(draws["estimate"] > 0, draws["high"])
     ranked = draws.assign(
-        covered=covered, misses=~covered, far=(draws["estimate"] / reach).fillna(0)
+        covered=covered, misses=~covered, far=(draws["estimate"] / reach).abs().fillna(0)
     )
     ranked = ranked.sort_values(["misses", "far"]).reset_index()
     ranked["centile"] = 100 * (ranked.index + 0.5) / len(ranked)

@@ -16,7 +16,7 @@ from simstudy.core.errors import OptionError
 from simstudy.report.figures import marks
 from simstudy.report.figures.canvas import Canvas, Key, PaperFigure
 from simstudy.report.figures.chart import Chart
-from simstudy.report.figures.replications import pooled, reference_values, tidy
+from simstudy.report.figures.replications import pooled, reference_values, tidy, unseen_keys
 from simstudy.report.figures.scales import place_levels, set_scale, spans_decades, value_options
 from simstudy.report.labels import Label
 from simstudy.report.style import FAINT, INK
@@ -66,8 +66,7 @@ def draw_histograms(chart: Chart) -> PaperFigure:
         set_scale(panel, "y", top * (1e-3 if spec.logy else 0), top, bool(spec.logy), limits_up)
     keys = marks.hue_keys(chart, markers=False)
     keys += [(Line2D([], [], **NORMAL), name) for name in sorted(curves)]
-    if outside:
-        keys.append((Line2D([], [], ls=""), f"Up to {100 * outside:.2g}% lie outside"))
+    keys += unseen_keys(outside, "lie outside")
     side = Label.of("Density of log₁₀" if spec.logx else "Density")
     figure = canvas.finish(chart.metric_label, side, keys)
     figure.numbers = tidy(chart.rows, bins)
@@ -100,7 +99,7 @@ def draw_quantiles(chart: Chart) -> PaperFigure:
             if spec.nominal and row.quantity == "t":
                 [guides["Standard normal"]] = panel.plot(own["normal"], own["normal"], **NORMAL)
             elif spec.nominal:
-                line = np.polyfit(ndtri([0.25, 0.75]), row.draws["value"].quantile([0.25, 0.75]), 1)
+                line = np.polyfit(ndtri([0.25, 0.75]), _finite(row).quantile([0.25, 0.75]), 1)
                 panel.plot(own["normal"], np.polyval(line, own["normal"]), c=look.colour, lw=0.6)
                 guides["Normal through the quartiles"] = Line2D([], [], **NORMAL)
         if spec.intervals and len(rows) and (rows["quantity"] == "t").all():
@@ -108,6 +107,7 @@ def draw_quantiles(chart: Chart) -> PaperFigure:
             band = own["normal"], own["low"], own["high"]
             guides["Its 95% band"] = panel.fill_between(*band, color=FAINT, alpha=0.5, lw=0)
     keys = marks.hue_keys(chart, lines=False) + [(mark, text) for text, mark in guides.items()]
+    keys += unseen_keys(chart.rows["infinite"].max(), "are infinite")
     figure = canvas.finish(Label.of("Standard normal quantile"), chart.metric_label, keys)
     figure.numbers = numbers.drop(columns=["low", "high"])
     return figure
@@ -153,6 +153,7 @@ def draw_boxes(chart: Chart) -> PaperFigure:
         (Patch(facecolor=look.colour, alpha=0.7, lw=0), chart.hue.title(code))
         for code, look in enumerate(chart.looks if chart.hue.names else ())
     ]
+    keys += unseen_keys(chart.rows["infinite"].max(), "are infinite, and left out")
     if chart.is_horizontal:
         canvas.panel_height = len(chart.x.levels) * (0.1 + 0.12 * len(chart.hue.levels))
         figure = canvas.finish(chart.metric_label, Label(), keys)
@@ -195,10 +196,14 @@ def _edges(chart: Chart, values: Vector, count: int) -> Vector:
     return edges
 
 
+def _finite(row: Any) -> pd.Series:
+    return row.draws.loc[np.isfinite(row.draws["value"]), "value"]
+
+
 def _normal_for(row: Any) -> NormalDist | None:
     """Return the curve to compare with: N(0, 1) for t, and a fitted normal for an estimate."""
     if row.quantity == "t":
         return NormalDist()
-    values = row.draws["value"]
+    values = _finite(row)
     is_estimate = row.quantity in ("estimate", "error") and values.std() > 0
     return NormalDist(values.mean(), values.std()) if is_estimate else None

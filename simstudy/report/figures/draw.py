@@ -57,7 +57,7 @@ def _extract(view: StudyView, spec: FigureSpec) -> Extract:
         extract = (
             stacks.with_parts(view, spec) if spec.kind == "bias_variance" else view.extract(spec)
         )
-        extract = extract.with_rows(marks.with_marks(extract.rows))
+        extract = extract.with_rows(marks.with_marks(view, extract.rows))
     if extract.rows.empty and (spec.estimators or spec.where or spec.kind in OF_REPLICATIONS):
         lacking = "intervals" if spec.kind == "zip" else "value"
         raise OptionError("metric", f"has no {lacking} for the chosen estimators and scenarios.")

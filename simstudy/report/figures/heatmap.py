@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import seaborn
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import LogNorm, Normalize, TwoSlopeNorm
+from matplotlib.colors import CenteredNorm, LogNorm, Normalize
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
@@ -56,7 +56,10 @@ def draw_heatmap(chart: Chart) -> PaperFigure:
     canvas.panel_height = min(0.27 * shape[0], 3.2)
     bar = canvas.figure.colorbar(colours, ax=canvas.panels, pad=0.02, aspect=20 * canvas.shape[0])
     kind = "log" if isinstance(colours.norm, LogNorm) else "linear"
-    set_ticks(bar.ax.yaxis, kind, *colours.get_clim())
+    low, high = colours.get_clim()
+    if marks.is_share(chart.extract.view, chart.rows).all():
+        bar.ax.set_ylim(low := max(low, 0), high := min(high, 1))
+    set_ticks(bar.ax.yaxis, kind, low, high)
     bar.ax.spines["outline"].set_visible(False)
     keys: list[Key] = [
         (Line2D([], [], **style), text)
@@ -88,11 +91,10 @@ def _colours(chart: Chart) -> ScalarMappable:
     given = zip((values.min(), values.max()), chart.spec.ylim or (None, None), strict=True)
     low, high = (found if limit is None else limit for found, limit in given)
     for level in marks.nominal_levels(chart, chart.rows):
-        least = 0.25 * max(level - low, high - level) or 1e-3  # so that noise stays pale
-        ends = min(low, level - least), max(high, level + least)
-        ends = (max(ends[0], 0), min(ends[1], 1)) if 0 < level < 1 else ends
-        return ScalarMappable(
-            TwoSlopeNorm(level, *ends), seaborn.color_palette("vlag", as_cmap=True)
-        )
+        diverging = seaborn.color_palette("vlag", as_cmap=True)
+        if level >= 1 and low > 0:  # a ratio, of which a half is as far off as a double
+            factor = max(level / low, high / level, 1.001)
+            return ScalarMappable(LogNorm(level / factor, level * factor), diverging)
+        return ScalarMappable(CenteredNorm(level, max(level - low, high - level, 1e-3)), diverging)
     norm = LogNorm(low, high) if low > 0 and spans_decades(values) else Normalize(low, high)
     return ScalarMappable(norm, seaborn.color_palette("rocket_r", as_cmap=True))

@@ -14,9 +14,10 @@ from simstudy.report.latex_text import as_text, in_segments
 from simstudy.report.style import plain
 
 MOST_LINES = 3
-_WORD = re.compile(r"(?:\\\$|\$(?:\\.|[^$\\])*\$|\S)+")  # a formula is never broken
+# A formula is never broken. A value stays with its equals sign, and a short parenthesis whole.
+_WORD = re.compile(r"(?:\\\$|\$(?:\\.|[^$\\])*\$|= |\([^()$]{1,16}\)|\S)+")
 _LETTER = re.compile(r"\\\$|\$(?:\\.|[^$\\])*\$|.")
-_SYLLABLE = re.compile(r"(?=.)(?:\\\$|\$(?:\\.|[^$\\])*\$|[^-_.])*[-_.]?")
+_SYLLABLE = re.compile(r"(?=.)(?:\\\$|\$(?:\\.|[^$\\])*\$|[^-_. ])*[-_. ]?")
 _HINTING = 1.04  # letters in a bitmap can be so much wider than their outlines
 
 
@@ -67,7 +68,7 @@ def folded(
 
 
 def _pieces(word: str, room: float, size: float | None) -> list[str]:
-    """Break a word that is too long after its hyphens or, failing that, between its letters."""
+    """Break a long word after its hyphens, dots and spaces, or else between its letters."""
     if inches(word, size) <= room:
         return [word]
     parts = _SYLLABLE.findall(word)

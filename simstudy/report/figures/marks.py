@@ -14,6 +14,7 @@ from simstudy.report.figures.chart import Chart, Look
 from simstudy.report.figures.scales import set_scale, spans_decades, value_options
 from simstudy.report.rounding import Z95
 from simstudy.report.style import INK, MUTED
+from simstudy.report.view import StudyView
 
 Style = dict[str, Any]
 _ARROW = Path([(0, 0.3), (0, 1), (-0.15, 0.75), (0, 1), (0.15, 0.75)])  # it starts above its point
@@ -26,13 +27,19 @@ NOMINAL: Style = {"c": MUTED, "lw": 0.8, "zorder": 1}
 SHARES = ("coverage", "rejection", "centred_coverage", "exact_support")  # never on a log scale
 
 
-def with_marks(rows: pd.DataFrame) -> pd.DataFrame:
+def is_share(view: StudyView, rows: pd.DataFrame) -> pd.Series:
+    shares = [name for name, record in view.metrics.items() if record.measure in SHARES]
+    return rows["metric"].isin(shares)
+
+
+def with_marks(view: StudyView, rows: pd.DataFrame) -> pd.DataFrame:
     """Keep the summary's rows that can be drawn, and add their intervals and special marks."""
     rows = rows[np.isfinite(rows["value"].astype(float))]
     margin = (Z95 * rows["mcse"]).where(np.isfinite(rows["mcse"]))
+    low, high, shares = rows["value"] - margin, rows["value"] + margin, is_share(view, rows)
     return rows.assign(
-        low=rows["value"] - margin,
-        high=rows["value"] + margin,
+        low=low.mask(shares, low.clip(lower=0)),
+        high=high.mask(shares, high.clip(upper=1)),
         has_no_error=margin.isna(),
         has_no_mean=np.isinf(rows["exact"]),
         has_failures=rows["failures"] > 0,
@@ -52,8 +59,8 @@ def scale_values(canvas: Canvas) -> None:
     along, log, limits = value_options(chart)
     for panel, rows in canvas.scales(along):
         values = rows["value"].to_numpy(float)
-        measures = {chart.extract.view.metrics[name].measure for name in rows["metric"].unique()}
-        is_log = spans_decades(values) and measures.isdisjoint(SHARES) if log is None else log
+        suits_log = spans_decades(values) and not is_share(chart.extract.view, rows).any()
+        is_log = suits_log if log is None else log
         reach = [nominal_levels(chart, rows), rows["published"]]
         if chart.spec.intervals:
             # An interval that runs down to zero would leave no room for the rest on a log scale.

@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.lines import Line2D
 
 from simstudy.core.arrays import Indices, Vector
 from simstudy.core.errors import OptionError, suggest
 from simstudy.measures.columns import column
 from simstudy.report.declarations import FigureSpec
 from simstudy.report.default_labels import per_replication
+from simstudy.report.figures.canvas import Key
 from simstudy.report.view import Extract, StudyView
 from simstudy.report.vocabulary import refuse_unknown
 
@@ -25,6 +27,7 @@ def with_replications(view: StudyView, spec: FigureSpec) -> Extract:
     `draws` is a DataFrame of those that gave a number, by replication. Its column `value` is
     the metric, and a zip figure's are those of the intervals. `quantity` says what the metric is
     of its estimand, such as t, and `truth` is the estimand's true value, if that is fixed.
+    `infinite` is the share of infinite values, as when a standard error is zero.
     """
     extract = view.extract(spec)
     series = [
@@ -55,20 +58,28 @@ def with_replications(view: StudyView, spec: FigureSpec) -> Extract:
                 sources = {"value": metric}
             draws = fits.reindex(columns=list(sources.values())).set_axis(list(sources), axis=1)
             draws = draws.astype(float).dropna()
-            if spec.kind != "zip":  # an interval may be unbounded
+            infinite = 0.0 if spec.kind == "zip" else np.isinf(draws["value"]).mean()
+            if spec.kind in ("box", "scatter") or infinite == 1:  # the others allow for them
                 draws = draws[np.isfinite(draws["value"])]
             truths = fits.get(column("truth", estimand), pd.Series()).dropna().unique()
             truth = truths[0] if len(truths) == 1 else np.nan
-            found.append((number, label, metric, quantity, truth, draws))
+            found.append((number, label, metric, quantity, truth, infinite, draws))
     if spec.kind != "zip":
         refuse_unknown("metric", metrics, list(offered))
-    columns = ["scenario", "estimator", "metric", "quantity", "truth", "draws"]
+    columns = ["scenario", "estimator", "metric", "quantity", "truth", "infinite", "draws"]
     rows = pd.DataFrame([row for row in found if len(row[-1])], columns=columns)
     return Extract(view, view.labels, rows, extract.scenarios, extract.estimators, metrics)
 
 
 def pooled(rows: pd.DataFrame, name: str = "value") -> Vector:
-    return np.concatenate([draws[name].to_numpy() for draws in rows["draws"]])
+    """Return the finite values of all these rows' replications."""
+    values = np.concatenate([draws[name].to_numpy() for draws in rows["draws"]])
+    return np.asarray(values[np.isfinite(values)])
+
+
+def unseen_keys(share: float, why: str) -> list[Key]:
+    """Return the legend's words on the largest share of replications that a panel leaves out."""
+    return [(Line2D([], [], ls=""), f"Up to {100 * share:.3g}% {why}")] if share else []
 
 
 def reference_values(rows: pd.DataFrame) -> list[float]:
