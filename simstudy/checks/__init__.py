@@ -40,6 +40,13 @@ THEOREMS = {
         "Cross-validation and the plug-in rule choose the penalties that they define.",
     ),
     "29.3": Theorem("lasso_rate", "With a sparse truth, the Lasso's risk is of order s·log p/n."),
+    "29.5": Theorem(
+        "partialled_effect",
+        "Partialling out and double selection cover the effect; single selection does not.",
+    ),
+    "29.6": Theorem(
+        "cross_fitted_effect", "Double machine learning has the limit of partialling out."
+    ),
     "norms": Theorem(
         "norm_inequalities", "The p-norms split over sub-vectors and obey five inequalities."
     ),

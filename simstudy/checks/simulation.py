@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from simstudy.dgp.base import DGP
 from simstudy.engine.study import Scenario, Study
-from simstudy.estimators.base import Estimator
+from simstudy.estimators.base import Method
 from simstudy.measures.settings import Measures
 
 if TYPE_CHECKING:
@@ -33,25 +33,25 @@ class Simulation:
     measures: Measures = field(default_factory=Measures)
     loss: str = "wmse"
 
-    def risk(self, estimator: Estimator) -> "Quantity":
+    def risk(self, estimator: Method) -> "Quantity":
         return Quantity(self, self.loss, (estimator,))
 
-    def excess(self, estimator: Estimator, over: Estimator) -> "Quantity":
+    def excess(self, estimator: Method, over: Method) -> "Quantity":
         """The paired difference of two risks."""
         return Quantity(self, self.loss, (estimator, over))
 
-    def mean(self, metric: str, estimator: Estimator) -> "Quantity":
+    def mean(self, metric: str, estimator: Method) -> "Quantity":
         return Quantity(self, metric, (estimator,))
 
-    def largest(self, metric: str, estimator: Estimator) -> "Quantity":
+    def largest(self, metric: str, estimator: Method) -> "Quantity":
         """The maximum over the draws, for a claim about every one of them."""
         return Quantity(self, metric, (estimator,), "largest")
 
-    def exact(self, metric: str, estimator: Estimator) -> "Quantity":
+    def exact(self, metric: str, estimator: Method) -> "Quantity":
         """The summary's `exact` column."""
         return Quantity(self, metric, (estimator,), "exact", draws=2)
 
-    def on_first(self, draws: int, metric: str, estimator: Estimator) -> "Quantity":
+    def on_first(self, draws: int, metric: str, estimator: Method) -> "Quantity":
         """The summary's value on the first few draws, which a check can work out for itself."""
         return Quantity(self, metric, (estimator,), draws=draws)
 
@@ -62,7 +62,7 @@ class Quantity:
 
     simulation: Simulation
     metric: str
-    estimators: tuple[Estimator, ...]  # one, or the two of a difference
+    estimators: tuple[Method, ...]  # one, or the two of a difference
     statistic: Literal["value", "largest", "exact"] = "value"
     draws: int | None = None  # if set, it is about these draws alone, and has no sampling error
 
@@ -74,7 +74,7 @@ def measure(
     # Imported here, since workers load this module for the sake of the checks' own metrics.
     from simstudy.engine.runner import run_study
 
-    groups: dict[tuple[Simulation, int], dict[str, Estimator]] = {}
+    groups: dict[tuple[Simulation, int], dict[str, Method]] = {}
     for quantity, replications in wanted:
         estimators = groups.setdefault((quantity.simulation, replications), {})
         estimators.update({repr(estimator): estimator for estimator in quantity.estimators})

@@ -75,6 +75,7 @@ def test_with_a_weak_signal_ridge_wins_at_every_penalty():
         ("ols dgp.p=50", "dgp.p is 50, but the check assumes p ≤ n − 15"),
         ("tuning folds=100", "folds is 100, but the check assumes no more folds than rows"),
         ("28.10 dgp.noise=skewed", "assumes that the estimate is normal"),
+        ("29.5 dgp.beta.s=9", "dgp.beta.s is 9, but the check assumes sparsity"),
         ("29.3 C=1", "assumes C > 4√2"),
         ("norms order=0.5", "an order of 1 or more"),
         ("29.1 penalty=0", "check 29.1: penalty is 0"),

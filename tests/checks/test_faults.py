@@ -9,13 +9,17 @@ import pytest
 from simstudy.checks import CHECKS, norm_inequalities
 from simstudy.checks.cases import select
 from simstudy.checks.findings import judge
+from simstudy.checks.treatment_effect import EffectCheck
 from simstudy.core.arrays import squared_norms
 from simstudy.core.draws import Means
 from simstudy.core.fits import Curve
 from simstudy.dgp import normal_means, x
 from simstudy.dgp.noise import Clustered, Heteroskedastic, Noise
 from simstudy.engine import runner
-from simstudy.estimators import lasso, net_paths
+from simstudy.estimators import dml, lasso, net_paths
+from simstudy.estimators.effect_selection import DoubleSelection, SingleSelection
+from simstudy.estimators.equations import Equation
+from simstudy.estimators.first_stage import TwoStage
 from simstudy.estimators.linear import Sandwich
 from simstudy.estimators.ridge import Ridge
 from simstudy.estimators.stein import OracleShrinkage, Shrinkage, SteinRule
@@ -37,12 +41,16 @@ ONE_CASE = {
     "lasso": "data_sets=2",
     "tuning": "dgp.p=10",
     "29.3": "dgp.n=200 dgp.p=20 dgp.beta.s=8",
+    "29.5": "tolerance=0.1 replications=300",
+    "29.6": "tolerance=0.1 replications=300",
     "norms": "data_sets=5",
 }
 
 
 def run(name):
-    return judge(select([name], ONE_CASE[name].split()), jobs=1)
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        monkeypatch.setattr(EffectCheck, "fewest", 300)  # for speed: the faults are gross
+        return judge(select([name], ONE_CASE[name].split()), jobs=1)
 
 
 def instead(owner, name, replacement):
@@ -79,7 +87,20 @@ def in_summary(column, metric, factor):
     return around(runner, "run_study", run_study)
 
 
+def selects_nothing(real, method, equation, sample):
+    fits = real(method, equation, sample)
+    return replace(fits, coef=0 * fits.coef) if equation is Equation.TREATMENT else fits
+
+
 FAULTS = {
+    "no first stage for d": around(TwoStage, "fit_equation", selects_nothing),
+    "double selection is single": instead(
+        DoubleSelection, "estimate", lambda _, sample: SingleSelection().estimate(sample)
+    ),
+    "single selection is double": instead(
+        SingleSelection, "estimate", lambda _, sample: DoubleSelection().estimate(sample)
+    ),
+    "residuals from inside the fold": instead(dml, "_without", lambda sample, rows: sample),
     "exact bias dropped": exact_error(Shrinkage, lambda e: replace(e, bias=0 * e.bias)),
     "exact column off": in_summary("exact", "wmse", 0.99),
     "ridge's exact variance × 4": exact_error(
@@ -190,6 +211,15 @@ PLANTED = [
     ("29.3", "threshold λ", "risk/"),
     ("29.3", "threshold λ/8", "risk/"),
     ("29.3", "threshold 4λ", "on each"),
+    ("29.5", "no first stage for d", "partialling out covers"),
+    ("29.5", "no first stage for d", "partialling out is"),
+    ("29.5", "double selection is single", "double selection covers"),
+    ("29.5", "double selection is single", "double selection is"),
+    ("29.5", "single selection is double", "single selection does not"),
+    ("29.5", "a study's errors halved", "partialling out estimates"),
+    ("29.6", "no first stage for d", "DML covers"),
+    ("29.6", "residuals from inside the fold", "DML's residuals"),
+    ("29.6", "a study's errors halved", "DML estimates"),
     ("norms", "no root", "equal at b = 2a"),
     ("norms", "orders swapped", "‖a‖ₚ falls"),
 ]
