@@ -26,7 +26,7 @@ class Case:
 
 
 def select(names: Sequence[str], overrides: Sequence[str]) -> list[Case]:
-    """The cases of these checks, or of all. Each takes the overrides that it has a setting for."""
+    """Return the cases of these checks, or of all. Each takes the overrides that it can use."""
     for name in names:
         if name.lower() not in THEOREMS:
             raise InputError(f"There is no check {name!r}. {suggest(name, THEOREMS)}")

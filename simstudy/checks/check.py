@@ -37,7 +37,7 @@ class Check(Options, ABC):
     def claims(self) -> Iterator[Claim]: ...
 
     def example(self) -> Iterator[Claim]:
-        """Claims about one worked example, which the `dgp` settings do not change."""
+        """Yield claims about one worked example, which the `dgp` settings do not change."""
         return iter(())
 
     @property

@@ -16,7 +16,7 @@ FALSE_ALARMS = 1e-4
 
 
 class Verdict(StrEnum):
-    """From best to worst."""
+    """The verdicts run from best to worst."""
 
     PASS = "pass"
     INCONCLUSIVE = "inconclusive"
@@ -39,7 +39,7 @@ class Claim:
         return isinstance(self.quantity, Quantity) and not self.quantity.draws
 
     def room(self, observed: Observation) -> float:
-        """How far inside the range the observation is; negative outside it."""
+        """Return how far inside the range the observation is, which is negative outside it."""
         return min(observed.value - self.low, self.high - observed.value)
 
     def verdict(self, observed: Observation, z: float, fewest: int) -> Verdict:
@@ -72,7 +72,7 @@ def equal(statement: str, quantity: float | Quantity, expected: float, margin: f
 
 
 def exactly(statement: str, quantity: Quantity, expected: float, scale: float = 0.0) -> Claim:
-    """Equality to rounding, which is relative to `scale` if the value can be zero."""
+    """Claim equality to rounding, which is relative to `scale` if the value can be zero."""
     return equal(statement, quantity, expected, ROUNDING * abs(scale or expected))
 
 
@@ -85,12 +85,12 @@ def above(statement: str, quantity: float | Quantity, limit: float = 0.0) -> Cla
 
 
 def at_most_one(statement: str, ratio: float | Quantity) -> Claim:
-    """A weak inequality, given as its left side over its right side."""
+    """Claim a weak inequality, given as its left side over its right side."""
     return Claim(statement, ratio, 1.0, -math.inf, 1 + ROUNDING)
 
 
 def agree(statement: str, observed: ArrayLike, expected: ArrayLike) -> Claim:
-    """Two arrays are equal, relative to the largest entry. The worst entry stands for them."""
+    """Claim that two arrays are equal, relative to the largest entry, and keep the worst entry."""
     ours, theirs = (part.ravel() for part in np.broadcast_arrays(observed, expected))
     worst = np.abs(ours - theirs).argmax()  # or the first NaN
     margin = ROUNDING * float(np.abs(theirs).max())
@@ -98,5 +98,5 @@ def agree(statement: str, observed: ArrayLike, expected: ArrayLike) -> Claim:
 
 
 def critical_value(intervals: int) -> float:
-    """Bonferroni's z, for this many two-sided intervals."""
+    """Return Bonferroni's z, for this many two-sided intervals."""
     return -NormalDist().inv_cdf(FALSE_ALARMS / (2 * max(intervals, 1)))

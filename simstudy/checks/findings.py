@@ -28,7 +28,7 @@ class Finding:
 
 
 def judge(cases: Sequence[Case], jobs: int | None = None, progress: bool = False) -> list[Finding]:
-    """A finding for each statement of each case. The worst data set stands for the others."""
+    """Return a finding for each statement of each case, from its worst data set."""
     claims = {claim: case for case in cases for claim in case.claims}
     pending = {c: c.quantity for c in claims if isinstance(c.quantity, Quantity)}
     # Every look at every claim is paid for, so stopping at the first decisive one is sound.

@@ -18,7 +18,7 @@ from simstudy.measures.settings import Measures, Metric
 
 @dataclass(frozen=True)
 class WaldExcess(Metric):
-    """Q − K."""
+    """The metric Q − K, which is unbiased for λ."""
 
     def score(self, draws: Block, fits: Fits) -> Vector:
         assert isinstance(draws.data, Means)

@@ -28,7 +28,7 @@ TRUE, PULLED, RADIAL = 0.5, 0.3, 0.2  # the laws' shares
 
 
 def near_origin(dgp: NormalMeans, seed: int) -> Simulation:
-    """Its risks are those under `dgp`."""
+    """Return an importance-sampled simulation whose risks are those under `dgp`."""
     measures = Measures(metrics=(("weighted_loss", WeightedLoss()),))
     return Simulation(NearOrigin(dgp), seed, measures, "weighted_loss")
 
@@ -75,7 +75,7 @@ class WeightedLoss(Metric):
 
 @lru_cache(maxsize=1)  # every estimator is scored on the same block
 def weights(draws: Block) -> Vector:
-    """The true density over the mixture's."""
+    """Return the true density over the mixture's."""
     assert isinstance(draws.data, Means)
     K, (whiten, mu, s) = draws.truth.p, _geometry(draws.truth)
     u = draws.data.values @ whiten
@@ -92,7 +92,7 @@ def weights(draws: Block) -> Vector:
 
 @lru_cache(maxsize=1)
 def _geometry(truth: MeansTruth) -> tuple[Matrix, Vector, float]:
-    """The matrix that turns rows of θ̂ into rows of u; μ; and s, which solves Ks + λs² = K − 2."""
+    """Return the matrix that turns θ̂ into u, then μ, and the s that solves Ks + λs² = K − 2."""
     K, whiten = truth.p, np.linalg.inv(truth.covariance.factor()).T
     mu = truth.coef @ whiten
     return whiten, mu, 2 * (K - 2) / (K + math.sqrt(K**2 + 4 * (mu @ mu) * (K - 2)))

@@ -28,7 +28,7 @@ FACTOR = 2  # how far the risk may lie from that of s coefficients each off by t
 
 @dataclass(frozen=True)
 class NoiseBelowPenalty(Metric):
-    """Whether ‖X'e‖∞ ≤ λ/4."""
+    """The indicator of the event ‖X'e‖∞ ≤ λ/4."""
 
     penalty: float
 

@@ -97,5 +97,5 @@ class LassoSolution(RegressionCheck):
 
 
 def _subgradient(coef: Vector, slope: Vector) -> Vector:
-    """The subgradient of ‖β‖₁ at coef that is nearest to slope."""
+    """Return the subgradient of ‖β‖₁ at coef that is nearest to slope."""
     return np.where(coef == 0, slope.clip(-1, 1), np.sign(coef))

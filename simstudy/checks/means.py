@@ -58,7 +58,7 @@ class SteinCheck(MeansCheck):
         assume(self.noise == "normal", "noise", self.noise, "that the estimate is normal")
 
     def stein_risk(self, c: float, scale_df: int | None = None) -> float:
-        """K − [2c(K−2) − c²(m+2)/m]·E[1/Q], with m infinite when V is known."""
+        """Return K − [2c(K−2) − c²(m+2)/m]·E[1/Q], with m infinite when V is known."""
         K = self.K
         inverse_moment = float(hyp1f1(1, K / 2, -self.noncentrality / 2)) / (K - 2)
         inflation = 1 + 2 / (scale_df or math.inf)

@@ -33,7 +33,7 @@ class PositivePart(SteinCheck):
         yield self.exact_risk("a study's exact column agrees", rule, self.dgp, risk)
 
     def gain(self) -> float:
-        """E[(2K − Q − c²/Q)·1{Q < c}] at c = K − 2, as an integral over √Q, which has no pole."""
+        """Return E[(2K − Q − c²/Q)·1{Q < c}] at c = K − 2. The integral over √Q has no pole."""
         K, c, noncentrality = self.K, self.K - 2, self.noncentrality
         nodes, weights = roots_legendre(200)
         Q = c * ((nodes + 1) / 2) ** 2

@@ -51,7 +51,7 @@ def with_penalty_rows(X: Matrix, penalty: float) -> Matrix:
 
 
 def ridge_operator(X: Matrix, penalty: float) -> Matrix:
-    """(X'X + λI)⁻¹X'."""
+    """Return (X'X + λI)⁻¹X'."""
     Q, R = np.linalg.qr(with_penalty_rows(X, penalty))
     return np.linalg.solve(R, Q[: len(X)].T)
 
@@ -79,7 +79,7 @@ class FixedDesign:
         return cls(dgp, X, truth.coef, dgp.sigma**2 * omega)
 
     def bias_and_variance(self, penalty: float) -> tuple[Vector, Matrix]:
-        """−λMβ and M·X'ΩX·M, with M = (X'X + λI)⁻¹."""
+        """Return −λMβ and M·X'ΩX·M, with M = (X'X + λI)⁻¹."""
         Q, R = np.linalg.qr(with_penalty_rows(self.X, penalty))
         n = len(self.X)
         operator = np.linalg.solve(R, Q[:n].T)

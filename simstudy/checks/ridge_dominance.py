@@ -42,7 +42,7 @@ class RidgeDominance(RegressionCheck, FormulaCheck):
         inverse_gram, ols = np.linalg.inv(design.X.T @ design.X), _reported_mse(design, 0.0)
 
         def worst_ratio(penalty: float) -> float:
-            """The largest ratio of ridge's mse to OLS's, over all combinations a'β."""
+            """Return the largest ratio of ridge's mse to OLS's, over all combinations a'β."""
             return float(eigh(_reported_mse(design, penalty), ols, eigvals_only=True)[-1])
 
         def worst_excess(penalty: float) -> Quantity:
@@ -102,7 +102,7 @@ class RidgeDominance(RegressionCheck, FormulaCheck):
             yield agree(f"the total mse under {name}", mse.trace(), total)
 
     def _along(self, dgp: Regression, a: Vector) -> Simulation:
-        """Its risks are the mse of a'β̂."""
+        """Return a simulation whose risks are the mse of a'β̂."""
         return Simulation(dgp, self.seed, Measures(weight=np.outer(a, a).tolist()))
 
 
@@ -115,7 +115,7 @@ def _mse(design: FixedDesign, penalty: float) -> Matrix:
 
 
 def _reported_mse(design: FixedDesign, penalty: float) -> Matrix:
-    """The same matrix, from the estimator's own account of its moments."""
+    """Return the same matrix, from the estimator's own account of its moments."""
     ridge = Ridge(penalty, **AS_GIVEN)
     return _second_moment(*ridge.bias_and_variance(design.X, design.beta, design.omega.diagonal()))
 
@@ -126,7 +126,7 @@ def _second_moment(bias: Vector, variance: Matrix) -> Matrix:
 
 
 def _first_root(function: Callable[[float], float], bound: float) -> float | None:
-    """Where a function that is negative for small penalties first turns positive."""
+    """Return where a function that is negative for small penalties first turns positive."""
     for penalty in bound * 2.0 ** np.arange(DOUBLINGS):
         if function(penalty) > 0:
             return float(brentq(function, penalty / 2, penalty, xtol=1e-14 * penalty))

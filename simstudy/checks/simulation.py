@@ -37,22 +37,22 @@ class Simulation:
         return Quantity(self, self.loss, (estimator,))
 
     def excess(self, estimator: Method, over: Method) -> "Quantity":
-        """The paired difference of two risks."""
+        """Return the paired difference of two risks."""
         return Quantity(self, self.loss, (estimator, over))
 
     def mean(self, metric: str, estimator: Method) -> "Quantity":
         return Quantity(self, metric, (estimator,))
 
     def largest(self, metric: str, estimator: Method) -> "Quantity":
-        """The maximum over the draws, for a claim about every one of them."""
+        """Return the maximum over the draws, for a claim about every one of them."""
         return Quantity(self, metric, (estimator,), "largest")
 
     def exact(self, metric: str, estimator: Method) -> "Quantity":
-        """The summary's `exact` column."""
+        """Return the entry in the summary's `exact` column."""
         return Quantity(self, metric, (estimator,), "exact", draws=2)
 
     def on_first(self, draws: int, metric: str, estimator: Method) -> "Quantity":
-        """The summary's value on the first few draws, which a check can work out for itself."""
+        """Return the summary's value on the first few draws, which a check can work out too."""
         return Quantity(self, metric, (estimator,), draws=draws)
 
 
@@ -70,7 +70,7 @@ class Quantity:
 def measure(
     wanted: list[tuple[Quantity, int]], store: Path, jobs: int | None, progress: bool
 ) -> list[Observation]:
-    """Each quantity from its number of replications. Those already in the store are reused."""
+    """Observe each quantity on its number of replications, reusing those in the store."""
     # Imported here, since workers load this module for the sake of the checks' own metrics.
     from simstudy.engine.runner import run_study
 

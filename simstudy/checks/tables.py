@@ -34,7 +34,7 @@ def csv_rows(findings: Sequence[Finding]) -> Iterator[Sequence[object]]:
 
 
 def show(findings: Sequence[Finding], console: Console) -> None:
-    """A line for each claim, with the numbers of the case that came closest to failing."""
+    """Print a line for each claim, with the numbers of the case that came closest to failing."""
     for of_check in grouped(findings, lambda finding: finding.case.name):
         name = of_check[0].case.name
         console.print(Text.assemble((name, "bold"), "  ", CHECKS[name]))
