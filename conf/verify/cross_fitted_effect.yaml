@@ -3,7 +3,7 @@ dgp:
   n: 500
   p: 50
   beta: {s: 2}
-  noise: {h: 0.8}
+  noise: {h: 0.5}
 folds: 2
 seed: 1
 replications: null # as many as each claim needs

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from simstudy.checks.claims import Claim
-from simstudy.checks.treatment_effect import EffectCheck
+from simstudy.checks.treatment_effect import EXAMPLE_ROWS, EffectCheck
 from simstudy.core.arrays import Matrix, Vector
 from simstudy.core.options import Count
 from simstudy.estimators.dml import DML
@@ -21,7 +21,9 @@ class CrossFittedEffect(EffectCheck):
 
     def claims(self) -> Iterator[Claim]:
         yield from self.normal_limit("DML", DML(folds=self.folds))
-        folds = np.arange(self.n) % self.folds
+
+    def example(self) -> Iterator[Claim]:
+        folds = np.arange(EXAMPLE_ROWS) % self.folds
 
         def cross_fitted(X: Matrix, y: Vector, d: Vector) -> float:
             u, v = residuals = np.array([y, d])

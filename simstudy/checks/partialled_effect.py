@@ -19,6 +19,8 @@ class PartialledEffect(EffectCheck):
         yield from self.normal_limit("double selection", DoubleSelection())
         coverage = self.draws.mean("coverage[effect]", SingleSelection())
         yield below("single selection does not cover", coverage, LEVEL - self.tolerance)
+
+    def example(self) -> Iterator[Claim]:
         yield self.by_hand("partialling out is Σv̂û/Σv̂²", PartiallingOut(), _partialling_out)
         yield self.by_hand("double selection is OLS on both sets", DoubleSelection(), _on_both_sets)
 

@@ -14,14 +14,17 @@ from simstudy.checks.simulation import Simulation
 from simstudy.core.arrays import Matrix, Vector
 from simstudy.core.draws import Sample
 from simstudy.core.options import Count
-from simstudy.dgp.beta import Sparse
+from simstudy.dgp.beta import PolynomialDecay, Sparse
 from simstudy.dgp.noise import Heteroskedastic
 from simstudy.dgp.treatment import Treatment
 from simstudy.dgp.x import Independent
 from simstudy.estimators.effect import EffectEstimator
 
 EFFECT, R2_D, LEVEL = 1.0, 0.8, 0.95
-DATA_SETS = 3  # on which an estimator is worked out by hand
+# Estimators are worked out by hand on a few draws with many middling controls, among which the
+# Lassos of y and of d choose differently.
+DATA_SETS, EXAMPLE_ROWS = 5, 200
+EXAMPLE = Treatment(EXAMPLE_ROWS, 30, EFFECT, 0.8, 0.8, beta=PolynomialDecay(0.5))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,11 +80,11 @@ class EffectCheck(FormulaCheck):
         method: EffectEstimator,
         estimate: Callable[[Matrix, Vector, Vector], float],
     ) -> Claim:
-        """Claim that a study of the method has the errors of `estimate(X, y, d)`."""
-        dgp, errors = self.draws.dgp, []
+        """Claim that on the example a study of the method has the errors of `estimate(X, y, d)`."""
+        truth, errors = EXAMPLE.truth(self.seed), []
         for replication in range(DATA_SETS):
-            sample = dgp.draw(dgp.truth(self.seed), self.seed, replication).data
+            sample = EXAMPLE.draw(truth, self.seed, replication).data
             assert isinstance(sample, Sample) and sample.d is not None
             errors.append(estimate(sample.X, sample.y, sample.d) - EFFECT)
-        reported = self.draws.on_first(DATA_SETS, "mse[effect]", method)
+        reported = Simulation(EXAMPLE, self.seed).on_first(DATA_SETS, "mse[effect]", method)
         return exactly(statement, reported, float(np.mean(np.square(errors))))

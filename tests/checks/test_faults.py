@@ -87,13 +87,17 @@ def in_summary(column, metric, factor):
     return around(runner, "run_study", run_study)
 
 
-def selects_nothing(real, method, equation, sample):
-    fits = real(method, equation, sample)
-    return replace(fits, coef=0 * fits.coef) if equation is Equation.TREATMENT else fits
+def nothing_selected_for(dropped):
+    def fit_equation(real, method, equation, sample):
+        fits = real(method, equation, sample)
+        return replace(fits, coef=0 * fits.coef) if equation is dropped else fits
+
+    return around(TwoStage, "fit_equation", fit_equation)
 
 
 FAULTS = {
-    "no first stage for d": around(TwoStage, "fit_equation", selects_nothing),
+    "no first stage for d": nothing_selected_for(Equation.TREATMENT),
+    "no first stage for y": nothing_selected_for(Equation.OUTCOME),
     "double selection is single": instead(
         DoubleSelection, "estimate", lambda _, sample: SingleSelection().estimate(sample)
     ),
@@ -213,6 +217,8 @@ PLANTED = [
     ("29.3", "threshold 4λ", "on each"),
     ("29.5", "no first stage for d", "partialling out covers"),
     ("29.5", "no first stage for d", "partialling out is"),
+    ("29.5", "no first stage for d", "double selection is"),
+    ("29.5", "no first stage for y", "double selection is"),
     ("29.5", "double selection is single", "double selection covers"),
     ("29.5", "double selection is single", "double selection is"),
     ("29.5", "single selection is double", "single selection does not"),
