@@ -67,6 +67,8 @@ class NearOrigin(DGP):
 
 @dataclass(frozen=True)
 class WeightedLoss(Metric):
+    has_all_moments = True
+
     def score(self, draws: Block, fits: Fits) -> Vector:
         truth = draws.truth
         loss: Vector = squared_norms(truth.weight.root(fits.coef - truth.coef)) * weights(draws)

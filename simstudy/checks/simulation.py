@@ -85,6 +85,7 @@ def measure(
             measures=simulation.measures,
             seed=simulation.seed,
             replications=replications,
+            settings={"simulation": repr(simulation)},  # by which a later stage knows it again
         )
         for (simulation, replications), estimators in groups.items()
     )

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -24,6 +24,8 @@ MOST_COEFFICIENTS = 2000
 @dataclass(frozen=True)
 class Metric(Options, ABC):
     """A further number for each replication. The summary gives its mean."""
+
+    has_all_moments: ClassVar[bool] = False  # if so, the draws need not judge its tail
 
     @abstractmethod
     def score(self, draws: Block, fits: Any) -> Vector | None:

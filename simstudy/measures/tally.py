@@ -91,7 +91,8 @@ class Tally:
         """The scores whose tails the draws must judge, since theory is silent."""
         theory = self.context.theory
         settled = theory.error is not None and theory.tail == Tail.LIGHT and measure.error_power
-        if settled or self._lacks_moments(measure):
+        metric = dict(self.context.settings.metrics).get(measure.metric)
+        if settled or (metric and metric.has_all_moments) or self._lacks_moments(measure):
             return []
         return [pair for pair in zip(measure.scores, measure.tail_powers, strict=False) if pair[1]]
 

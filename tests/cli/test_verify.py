@@ -39,6 +39,12 @@ def test_the_table_does_not_depend_on_the_workers():
     pd.testing.assert_frame_equal(rows("1"), rows("2"), check_exact=True)
 
 
+def test_later_stages_are_decided_without_remarks(capsys):
+    # At K = 6 and λ = 0 the weighted loss is bounded, but its largest values look heavy-tailed.
+    assert main(["verify", "28.12", "dgp.K=4,6", "dgp.noncentrality=0", "--jobs", "1"]) == 0
+    assert capsys.readouterr().err == ""
+
+
 def test_twenty_replications_are_inconclusive(capsys):
     assert main(["verify", "28.12", "replications=20", "--jobs", "1"]) == 1
     table = rows()
