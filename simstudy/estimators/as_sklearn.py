@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING
 
 from simstudy.core.errors import InputError
 from simstudy.estimators.base import Estimator
+from simstudy.estimators.tuned import Tuned
 
 if TYPE_CHECKING:
     from simstudy.estimators.sklearn_regressor import SklearnRegressor
 
 
-def as_sklearn(estimator: Estimator, *, seed: int = 0) -> "SklearnRegressor":
+def as_sklearn(estimator: Estimator | Tuned, *, seed: int = 0) -> "SklearnRegressor":
     """Wrap an estimator as a scikit-learn regressor.
 
     The estimator's options become the regressor's parameters, so a grid search can vary them by
@@ -21,7 +22,7 @@ def as_sklearn(estimator: Estimator, *, seed: int = 0) -> "SklearnRegressor":
         seed: The seed that draws the estimator's own folds.
 
     Returns:
-        A regressor. After `fit` it has `coef_`, `intercept_` and `fit_`, which is the whole `Fit`.
+        A regressor. Once fitted, it has the whole fit as `fit_`, and any `coef_` and `intercept_`.
 
     Example:
         >>> import simstudy
@@ -29,7 +30,7 @@ def as_sklearn(estimator: Estimator, *, seed: int = 0) -> "SklearnRegressor":
         >>> model.predict([[3]]).round(2)
         array([4.])
     """
-    if not isinstance(estimator, Estimator):
+    if not isinstance(estimator, Estimator | Tuned):
         raise InputError(
             f"as_sklearn takes an estimator of a regression, such as Lasso(), not {estimator!r}."
         )

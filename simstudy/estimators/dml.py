@@ -1,22 +1,22 @@
 """Double machine learning: partialling out with out-of-fold residuals (Hansen, 29.22)."""
 
 import inspect
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from simstudy.core.arrays import Indices, Matrix, Vector, read_only
-from simstudy.core.draws import Regressors, Sample
+from simstudy.core.arrays import Indices
+from simstudy.core.draws import Sample
 from simstudy.core.errors import FitError, OptionError
-from simstudy.core.fits import Fits
 from simstudy.core.outputs import Outputs
 from simstudy.estimators.base import Method
 from simstudy.estimators.custom import Custom
 from simstudy.estimators.effect import EffectEstimator, check_variation, treatment_of
 from simstudy.estimators.first_stage import TwoStage
 from simstudy.estimators.folds import Folds, check_folds, fewest_training_rows, held_out_rows
+from simstudy.estimators.held_out import predictions, training_set
 from simstudy.estimators.lasso import PostLasso
 
 
@@ -79,7 +79,7 @@ class DML(TwoStage):
             training, X = _without(sample, rows), sample.X[rows]
             for residual, equation in zip(residuals, self.equations, strict=True):
                 fitted = self.fit_equation(equation, training)
-                residual[rows] -= _predictions(fitted, equation.sample(training), X)
+                residual[rows] -= predictions(fitted, equation.sample(training), X)
         if not np.isfinite(residuals).all():
             raise FitError("The learner's predictions hold NaN or infinity.")
         u, v = residuals
@@ -89,32 +89,11 @@ class DML(TwoStage):
 
 def _without(sample: Sample, rows: Indices) -> Sample:
     """Return the training set, whose one X serves both equations."""
-    kept = np.ones(len(sample.X), bool)
-    kept[rows] = False
-    clusters = sample.regressors.clusters
-    if clusters is not None:
-        clusters = np.unique(clusters[kept], return_inverse=True)[1]
-    if kept.sum() < 2 or (clusters is not None and not clusters.any()):
+    training = training_set(sample, rows)
+    clusters = training.regressors.clusters
+    if len(training.X) < 2 or (clusters is not None and not clusters.any()):
         raise FitError(
             "A fold leaves a single row or cluster for the learner to fit: use more folds, and"
             " have three clusters or more."
         )
-    return Sample(
-        Regressors(read_only(sample.X[kept]), clusters),
-        read_only(sample.y[kept][None]),
-        read_only(treatment_of(sample)[kept]),
-        seed=sample.seed,
-        first=sample.first,
-        draw_validation=lambda _: sample.validation,
-    )
-
-
-def _predictions(fitted: Outputs, training: Sample, X: Matrix) -> Vector:
-    if fitted.predict is not None:
-        return np.ravel(fitted.predict(X))
-    if not isinstance(fitted, Fits):
-        raise FitError("The learner must return slopes, a Fit or a model that can predict.")
-    (coef,) = fitted.coef
-    if fitted.intercept is None:
-        return np.asarray(training.y.mean() + (X - training.X.mean(axis=0)) @ coef)
-    return np.asarray(fitted.intercept[0] + X @ coef)
+    return replace(training, draw_validation=lambda _: sample.validation)  # drawn once for all

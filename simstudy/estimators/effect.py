@@ -80,6 +80,8 @@ class EffectEstimator(Method):
         """
         sample, name = as_sample(X, y, clusters, seed), type(self).__name__
         sample = replace(sample, d=as_response(X, d, "d", len(sample.X))[0])
+        if column_names(X):
+            sample = replace(sample, given={**sample.by_name(), "X": X})
         if self.is_oracle:
             raise InputError(f"{name} needs the truth here, so it runs in studies only.")
         if reason := self.obstacle(*sample.X.shape):

@@ -41,14 +41,18 @@ class Equation(Enum):
 
     def _sample(self, data: Sample) -> Sample:
         assert data.d is not None
-        regressors = data.regressors
+        regressors, given = data.regressors, None
+        Y = data.d[None] if self is Equation.TREATMENT else data.Y
         if self is Equation.STRUCTURAL:
             X = read_only(np.column_stack([data.d, data.X]))
             regressors = Regressors(X, regressors.clusters)
+        elif data.given:  # a user's learner gets a DataFrame as a DataFrame
+            given = {"X": data.given["X"], "y": Y[0]}
         whole = proxy(data)  # it keeps this sample, and a cycle would delay freeing both
         return Sample(
             regressors,
-            data.d[None] if self is Equation.TREATMENT else data.Y,
+            Y,
+            given=given,
             seed=data.seed,
             first=data.first,
             draw_validation=lambda _: self.sample(whole.validation),

@@ -14,6 +14,7 @@ from simstudy.estimators.base import Estimator, Method
 from simstudy.estimators.effect import EffectEstimator
 from simstudy.estimators.equations import Equation
 from simstudy.estimators.lasso import Lasso
+from simstudy.estimators.tuning import Tunable
 
 NO_COEFFICIENTS = "it needs the true coefficients of the controls, which only dgp=treatment gives"
 
@@ -58,7 +59,7 @@ class TwoStage(EffectEstimator):
         if reason := super().obstacle(n, p):
             return reason
         method, columns = self.first_stage(p), self.equations[0].columns(p)
-        if not isinstance(method, Estimator):
+        if not isinstance(method, Estimator | Tunable):
             return None
         return method.obstacle(self.training_rows(n), columns)
 

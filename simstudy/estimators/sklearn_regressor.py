@@ -3,18 +3,20 @@
 from dataclasses import fields, replace
 from typing import Any, Self
 
+import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from simstudy.core.arrays import Vector
 from simstudy.core.errors import InputError, suggest
-from simstudy.estimators.base import Estimator
+from simstudy.estimators.base import Estimator, Method
+from simstudy.estimators.tuned import Tuned
 
 
 class SklearnRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """A scikit-learn regressor whose parameters are `estimator`, its options, and `seed`."""
 
-    def __init__(self, estimator: Estimator, seed: int = 0) -> None:
+    def __init__(self, estimator: Estimator | Tuned, seed: int = 0) -> None:
         self.estimator = estimator
         self.seed = seed
 
@@ -25,14 +27,23 @@ class SklearnRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         if reason := self.estimator.obstacle(n, p):
             name = type(self.estimator).__name__
             raise InputError(f"{name} does not apply at n_samples={n}, n_features={p}: {reason}.")
-        self.fit_ = self.estimator.fit(X, y, clusters=clusters, seed=self.seed)
-        self.coef_, self.intercept_ = self.fit_.coef, self.fit_.intercept
+        self.fit_: Any = self.estimator.fit(X, y, clusters=clusters, seed=self.seed)
         return self
+
+    @property
+    def coef_(self) -> Vector:
+        """The slopes. A tuned model that only predicts has none."""
+        return np.asarray(self.fit_.coef)
+
+    @property
+    def intercept_(self) -> float:
+        """The intercept that goes with the slopes."""
+        return float(self.fit_.intercept)
 
     def predict(self, X: Any) -> Vector:
         """Return the fitted values at new rows."""
         check_is_fitted(self)
-        return self.fit_.predict(validate_data(self, X, reset=False))
+        return np.asarray(self.fit_.predict(validate_data(self, X, reset=False)))
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """Return the parameters; if `deep`, the estimator's options too."""
@@ -51,7 +62,7 @@ class SklearnRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def _options(self) -> dict[str, Any]:
-        if not isinstance(self.estimator, Estimator):  # scikit-learn checks nothing before `fit`
+        if not isinstance(self.estimator, Method):  # scikit-learn checks nothing before `fit`
             return {}
         names = [option.name for option in fields(self.estimator) if option.init]
         return {name: getattr(self.estimator, name) for name in names}

@@ -13,8 +13,8 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import Field
 
-from simstudy.core.arrays import Indices, Matrix, Vector, as_codes, column_names, read_only
-from simstudy.core.draws import Regressors, Sample
+from simstudy.core.arrays import Indices, Matrix, Vector, column_names
+from simstudy.core.draws import Sample
 from simstudy.core.errors import FitError, InputError, OptionError, suggest, within
 from simstudy.core.fits import Curve, Fit, Fits, matching_rows
 from simstudy.core.outputs import Outputs
@@ -23,6 +23,7 @@ from simstudy.estimators.base import Estimator, Method, as_fit, as_sample
 from simstudy.estimators.candidates import Candidates, Criterion
 from simstudy.estimators.custom import Custom
 from simstudy.estimators.folds import fewest_training_rows
+from simstudy.estimators.held_out import predictions, training_set
 from simstudy.estimators.tuning import Tunable
 
 Values = Annotated[tuple[Any, ...], Field(min_length=1)]
@@ -47,7 +48,7 @@ class Variants(Candidates):
     def fold_errors(self, settings: Vector, folds: Sequence[Indices]) -> Matrix:
         errors, X, y = np.empty((len(folds), len(settings))), self.data.X, self.data.y
         for table, rows in zip(errors, folds, strict=True):
-            training = Variants(self.methods, _without(self.data, rows))
+            training = Variants(self.methods, training_set(self.data, rows))
             table[:] = training._squared_errors(settings, X[rows], y[rows])
         return errors
 
@@ -78,16 +79,10 @@ class Variants(Candidates):
         return np.array([np.sum((y - self._predict(place, X)) ** 2) for place in settings])
 
     def _predict(self, place: int, X: Matrix) -> Vector:
-        fit = self.fit(place)
-        if isinstance(fit, Fits):
-            predictions: Vector = X @ fit.coef[0] + fit.intercepts(self.data)
-        elif fit.predict is not None:
-            predictions = fit.predict(X)
-        else:
-            raise InputError("Tuned needs a method that returns slopes, or a model that predicts.")
-        if not np.isfinite(predictions).all():
+        predicted = predictions(self.fit(place), self.data, X)
+        if not np.isfinite(predicted).all():
             raise FitError(f"Combination {place} of `over` (counting from 0) predicts NaN or inf.")
-        return predictions
+        return predicted
 
 
 @dataclass(frozen=True)
@@ -250,25 +245,3 @@ def _check_names(options: Mapping[str, Any], known: list[str]) -> None:
     for name in options:
         if name not in known:
             raise OptionError(name, f"is no option of the method. {suggest(name, known)}")
-
-
-def _without(data: Sample, held_out: Indices) -> Sample:
-    """Return a training set. A user's further data lose the same rows, if they have n rows."""
-    n, clusters = len(data.X), data.regressors.clusters
-    rows = np.delete(np.arange(n), held_out)
-
-    def part(values: Any) -> Any:
-        if isinstance(values, list) and len(values) == n:
-            return [values[row] for row in rows]
-        if getattr(values, "shape", ())[:1] != (n,):
-            return values
-        return values.iloc[rows] if hasattr(values, "iloc") else values[rows]
-
-    codes = None if clusters is None else as_codes(clusters[rows], "clusters", len(rows))
-    return replace(
-        data,
-        regressors=Regressors(read_only(data.X[rows]), codes),
-        Y=read_only(data.y[rows][None]),
-        d=part(data.d),
-        given=data.given and {name: part(values) for name, values in data.given.items()},
-    )

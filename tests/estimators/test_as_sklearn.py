@@ -27,6 +27,7 @@ import simstudy as ss
         ss.ElasticNet(1, 0.5),
         ss.Stepwise(),
         ss.RelaxedLasso(),
+        ss.Tuned(ss.Ridge(), over={"penalty": [1, 10]}, folds=3),
     ],
     ids=lambda estimator: type(estimator).__name__,
 )
