@@ -1,10 +1,13 @@
+# Their design for a treatment effect is the study treatment_coverage.
 defaults:
   - base_study
   - override dgp: high_dim
   - override dgp/beta: given_beta
   - override estimator: [lasso_plugin, post_lasso_plugin, lasso_cv, post_lasso_cv, oracle_ols]
   - _self_
-aim: In their design for prediction, which has p = 500 and no treatment, how near to the oracle do the Lasso and its refit come?
+aim: >-
+  In Belloni, Chernozhukov and Hansen's design for prediction, with six nonzero coefficients among
+  p = 500 and no treatment, how near to the oracle do the Lasso and its refit come?
 replications: 1000
 baseline: oracle_ols
 dgp:

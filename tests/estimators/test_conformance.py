@@ -10,9 +10,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import simstudy as ss
 from simstudy.config import load_study
+from simstudy.estimators.effect import EffectEstimator
 
 MANUAL = (Path(__file__).parents[2] / "docs/estimators.md").read_text(encoding="utf-8")
-PRESETS = load_study(None, ["dgp=sparse", "estimator=glob(*)"]).scenarios[0].estimators
+SHIPPED = load_study(None, ["dgp=sparse", "estimator=glob(*)"]).scenarios[0].estimators
+PRESETS = {name: one for name, one in SHIPPED.items() if not isinstance(one, EffectEstimator)}
 TUNABLE = [ss.Ridge, ss.Lasso, ss.PostLasso, ss.ElasticNet, ss.RelaxedLasso, ss.AdaptiveLasso]
 TUNABLE += [ss.BestSubset, ss.Stepwise]
 RULED = {

@@ -1,6 +1,8 @@
 """The estimators of a treatment effect, against hdm, DoubleML and statsmodels."""
 
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,10 +10,16 @@ import pytest
 import statsmodels.api as sm
 from numpy.testing import assert_allclose
 from sklearn import linear_model
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
 
 import simstudy as ss
+from simstudy.config import load_study
 from simstudy.core.truth import Tail, Truth
 
+MANUAL = Path(__file__).parents[2] / "docs/treatment-effects.md"
 FEASIBLE = [
     ss.SingleSelection(),
     ss.DoubleSelection(),
@@ -22,6 +30,8 @@ FEASIBLE = [
 DGP = ss.Treatment(n=120, p=30, r2_d=0.6, r2_y=0.8, beta=ss.PolynomialDecay(1))
 FOLDS = np.random.default_rng(0).permutation(120) % 4
 CLUSTERS = np.arange(120) // 4
+FOREST = RandomForestRegressor(5, max_depth=3, random_state=0)
+TUNED = ss.Tuned(KNeighborsRegressor(), over={"n_neighbors": [3, 20]}, folds=3)
 
 
 def each(methods):
@@ -77,8 +87,10 @@ def ridge_slopes(X, y):
         ({"learner": ss.Ridge(9, standardize=False)}, linear_model.Ridge(9)),
         ({"learner": linear_model.Lasso(0.1)}, linear_model.Lasso(0.1)),
         ({"learner": ridge_slopes}, linear_model.Ridge(9)),
+        ({"learner": FOREST}, FOREST),
+        ({"learner": TUNED}, ss.as_sklearn(TUNED)),
     ],
-    ids=["default", "cross-validated", "ridge", "scikit-learn", "function"],
+    ids=["default", "cross-validated", "ridge", "scikit-learn", "function", "forest", "tuned"],
 )
 def test_doubleml_on_the_same_folds_and_learner(Xyd, options, learner):
     ours = ss.DML(folds=FOLDS, errors="hc0", **options).fit(*Xyd)
@@ -144,6 +156,40 @@ def test_validation_rows_of_a_user_are_matched_by_name(method):
     further = pd.DataFrame(new.X).add_prefix("x").iloc[:, ::-1], new.y, new.d
     own = method.fit(X, sample.y, sample.d, seed=1, validation=further)
     assert pair(own) == pytest.approx(pair(method.fit_block(sample).estimates["effect"]))
+
+
+def test_a_learner_sees_the_names_of_the_columns(Xyd):
+    X, y, d = Xyd
+    chosen = make_column_transformer(("passthrough", ["x0", "x2"]))
+    by_name = ss.DML(learner=make_pipeline(chosen, linear_model.LinearRegression()))
+    expected = ss.DML(learner=ss.OLS(columns=[0, 2])).fit(X, y, d)
+    assert pair(by_name.fit(pd.DataFrame(X).add_prefix("x"), y, d)) == pytest.approx(pair(expected))
+
+
+def test_a_users_dgp_gets_the_same_estimates_as_the_functions_own_data(run):
+    def confounded(rng):
+        X = pd.DataFrame(rng.normal(size=(60, 4)), columns=list("abce"))
+        d = X.a + rng.normal(size=60)
+        return ss.Draw({"X": X, "y": 2 * d + X.a + rng.normal(size=60), "d": d}, {"effect": 2.0})
+
+    def by_hand(X, y, d):
+        return ss.DoubleSelection().fit(X, y, d)
+
+    methods = {"ours": ss.DoubleSelection(), "own": by_hand, "dml": ss.DML(folds=3)}
+    rows = run(dgp=confounded, estimator=methods, replications=5).replications()
+    estimates = rows.groupby("estimator", observed=True)["estimate[effect]"].apply(list)
+    assert estimates["ours"] == pytest.approx(estimates["own"])
+    assert estimates["dml"] == pytest.approx([2] * 5, abs=0.6)
+
+
+@pytest.mark.parametrize(
+    ("name", "call"),
+    re.findall(r"^\| `(\w+)` \| `(\w+\(\))`", MANUAL.read_text(encoding="utf-8"), re.MULTILINE),
+)
+def test_the_manual_gives_each_preset(name, call):
+    (scenario,) = load_study(None, ["dgp=treatment", f"estimator={name}"]).scenarios
+    assert scenario.estimators == {name: eval(f"ss.{call}")}
+    assert scenario.dgp == ss.Treatment(n=100, p=200)
 
 
 def test_dml_holds_out_whole_clusters_and_sums_their_scores(Xyd):
