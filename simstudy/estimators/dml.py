@@ -69,6 +69,10 @@ class DML(TwoStage):
             return PostLasso(self.lasso)
         return self.learner if isinstance(self.learner, Method) else Custom(self.learner)
 
+    @property
+    def further_numbers(self) -> tuple[str, ...]:
+        return ()  # each fold has controls of its own
+
     def training_rows(self, n: int) -> int:
         check_folds(self.folds, n)
         return fewest_training_rows(self.folds, n)

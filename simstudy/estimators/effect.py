@@ -45,6 +45,10 @@ class EffectEstimator(Method):
         """Whether it is tuned on validation rows."""
         return False
 
+    @property
+    def further_numbers(self) -> tuple[str, ...]:
+        return ("controls",)
+
     def skip_reason(self, truth: Truth) -> str | None:
         if truth.treatment_shape is None:
             return "it needs data named X, y and d, and an estimand named effect"
