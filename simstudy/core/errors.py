@@ -6,11 +6,29 @@ from difflib import get_close_matches
 
 
 class SimstudyError(Exception):
-    """The base of them all."""
+    """The base of every error that simstudy raises on purpose. Its message names the cause.
+
+    Example:
+        >>> import simstudy
+        >>> try:
+        ...     simstudy.load("no_such_folder")
+        ... except simstudy.SimstudyError as error:
+        ...     print(type(error).__name__)
+        InputError
+    """
 
 
 class InputError(SimstudyError, ValueError):
-    """Bad input, refused before any work is done."""
+    """An option, a study or a data set was refused before any work was done.
+
+    Example:
+        >>> import simstudy
+        >>> try:
+        ...     simstudy.Lasso(penalty=-1)
+        ... except simstudy.InputError as error:
+        ...     print(error)
+        penalty is -1, but it should be greater than or equal to 0.
+    """
 
 
 class OptionError(InputError):
@@ -29,11 +47,30 @@ class UsageError(InputError):
 
 
 class FitError(SimstudyError):
-    """An estimator has no trustworthy answer on these data."""
+    """An estimator has no trustworthy answer on these data. A study counts it as a failed fit.
+
+    Example:
+        >>> import simstudy
+        >>> X = [[1, 2], [2, 4], [3, 6], [4, 8], [5, 10]]  # one column is twice the other
+        >>> try:
+        ...     simstudy.Pretest().fit(X, [1, 3, 2, 4, 6])
+        ... except simstudy.FitError as error:
+        ...     print(str(error).partition(":")[0])
+        OLS's covariance is singular, so there is no Wald statistic
+    """
 
 
 class RunError(SimstudyError):
-    """A run cannot go on. What it has finished is in the store."""
+    """A run cannot go on. What it has finished is stored, and the same call carries on from there.
+
+    Example:
+        >>> import os, simstudy
+        >>> try:
+        ...     simstudy.run(estimator={"fatal": lambda X, y: os._exit(1)}, dgp="sparse", jobs=1)
+        ... except simstudy.RunError as error:
+        ...     print(str(error).partition(" on ")[0])
+        The worker dies whenever it runs fatal
+    """
 
 
 @contextmanager

@@ -1,14 +1,41 @@
 """Frozen dataclasses whose fields are checked against their annotations."""
 
+import inspect
 import reprlib
+from abc import ABCMeta
+from collections.abc import Collection
 from dataclasses import dataclass, fields
 from functools import cache
-from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    Literal,
+    Protocol,
+    TypeVar,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
 
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 from pydantic_core import CoreSchema, PydanticCustomError, core_schema
 
 from simstudy.core.errors import OptionError, suggest
+
+Entry = TypeVar("Entry", covariant=True)
+if TYPE_CHECKING:
+
+    class ListOf(Collection[Entry], Protocol):
+        """An option that is given as a list, a tuple or an array, and is kept as a tuple."""
+
+        def __getitem__(self, index: Any, /) -> Any: ...
+
+        @property
+        def __hash__(self) -> Any: ...  # Any, since the tuple has one and the list has none
+
+else:
+    ListOf = tuple[Entry, ...]
 
 
 def _refuse_booleans(value: object) -> object:
@@ -25,20 +52,33 @@ Positive = Annotated[Number, Field(gt=0)]
 Share = Annotated[Number, Field(ge=0, le=1)]
 Whole = Annotated[int, Field(ge=0), _NO_BOOLEANS]
 Count = Annotated[Whole, Field(ge=1)]
-Numbers = Annotated[tuple[_Finite, ...], Field(min_length=1), _NO_BOOLEANS]
-NonNegatives = Annotated[
-    tuple[Annotated[_Finite, Field(ge=0)], ...], Field(min_length=1), _NO_BOOLEANS
-]
-Table = Annotated[tuple[Numbers, ...], Field(min_length=1)]
-Labels = tuple[int, ...] | tuple[str, ...]
+Numbers = Annotated[ListOf[_Finite], Field(min_length=1), _NO_BOOLEANS]
+NonNegatives = Annotated[ListOf[Annotated[_Finite, Field(ge=0)]], Field(min_length=1), _NO_BOOLEANS]
+if TYPE_CHECKING:  # given `Numbers | Table`, mypy cannot tell which a list of lists is
+    Table = ListOf[Any]
+else:
+    Table = Annotated[ListOf[Numbers], Field(min_length=1)]
+Labels = ListOf[int] | ListOf[str]
+
+
+class _PlainHelp(ABCMeta):
+    """Keeps the annotations, which are written for pydantic, out of what `help` shows."""
+
+    @property
+    def __signature__(cls) -> inspect.Signature:
+        _, *options = inspect.signature(cls.__init__).parameters.values()  # type: ignore[misc]
+        return inspect.Signature([option.replace(annotation=option.empty) for option in options])
+
+    def __dir__(cls) -> list[str]:
+        return [name for name in super().__dir__() if not name.startswith("_")]
 
 
 @dataclass(frozen=True)
-class Options:
+class Options(metaclass=_PlainHelp):
     """The base of every estimator, DGP and setting: its fields are its options."""
 
     def __post_init__(self) -> None:
-        for name, hint, adapter in _validators(type(self)):  # type: ignore[arg-type]
+        for name, hint, adapter in _validators(type(self)):
             value = getattr(self, name)
             value = value.to_numpy() if hasattr(value, "to_numpy") else value
             value = value.tolist() if hasattr(value, "tolist") else value
@@ -52,7 +92,7 @@ class Options:
         """Raise an OptionError if the options do not go together."""
 
     def refuse_unused(self, reason: str, *names: str) -> None:
-        """Refuse any of these options that was set, since it would have no effect."""
+        """Refuse each option in `names` that was set, since for this reason it has no effect."""
         for field in fields(self):
             if field.name in names and getattr(self, field.name) != field.default:
                 raise OptionError(field.name, f"has no effect {reason}: leave it out.")

@@ -227,7 +227,7 @@ class GivenBeta(Pattern):
 
     def coefficients(self, p: int, seed: int, replication: int = 0) -> Vector:
         beta = np.zeros(p)
-        beta[: len(self.values)] = self.values
+        beta[: len(self.values)] = np.array(self.values)
         return beta
 
     def describe(self) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from simstudy.core.arrays import as_matrix, read_only
-from simstudy.core.options import Count, Number
+from simstudy.core.options import Count, ListOf, Number
 from simstudy.dgp.covariances import SampleCovariance
 from simstudy.dgp.x import GivenRows
 
@@ -41,13 +41,13 @@ class DataFile(GivenRows):
     """
 
     path: str | Path = field(compare=False)
-    columns: tuple[Count | str, ...] | Count | str | None = None
+    columns: ListOf[Count | str] | Count | str | None = None
     standardize: bool = False
     missing: Literal["refuse", "drop"] = "refuse"
     sheet: Count | str | None = None
     header: bool | None = None
     decimal: Literal[".", ","] | None = None
-    missing_values: tuple[Number | str, ...] | Number | str = ()
+    missing_values: ListOf[Number | str] | Number | str = ()
     digest: str = field(init=False, default="", repr=False)
 
     def check(self) -> None:

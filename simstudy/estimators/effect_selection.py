@@ -9,7 +9,7 @@ from simstudy.core.arrays import Indices
 from simstudy.core.draws import Sample
 from simstudy.core.errors import InputError, OptionError
 from simstudy.core.fits import Fits
-from simstudy.core.options import Whole
+from simstudy.core.options import ListOf, Whole
 from simstudy.core.outputs import Outputs
 from simstudy.core.treatment_truth import TreatmentTruth
 from simstudy.core.truth import Tail, Truth
@@ -117,7 +117,7 @@ class LongRegression(EffectEstimator):
         0.47 (0.10)
     """
 
-    columns: tuple[Whole, ...] | None = None
+    columns: ListOf[Whole] | None = None
 
     def obstacle(self, n: int, p: int) -> str | None:
         if self.columns and max(self.columns) >= p:

@@ -98,7 +98,7 @@ class ElasticNet(Penalised):
         return candidates.sample.path(grid, coef, tau)
 
     @property
-    def _ridge_option(self) -> float | tuple[float, ...] | str:
+    def _ridge_option(self) -> float | NonNegatives | str:
         return self.ridge_weight if self.ridge_penalty is None else self.ridge_penalty
 
     @property

@@ -13,7 +13,7 @@ from simstudy.core.arrays import Vector
 from simstudy.core.draws import Sample
 from simstudy.core.errors import InputError, OptionError
 from simstudy.core.fits import Fits, Path
-from simstudy.core.options import NonNegative
+from simstudy.core.options import ListOf, NonNegative
 from simstudy.core.truth import Truth
 from simstudy.estimators.base import Estimator
 from simstudy.estimators.error_kinds import Errors
@@ -24,7 +24,7 @@ from simstudy.estimators.tuning import IN_ORDER, Constrained, Penalised, Penalty
 from simstudy.solvers.subsets import most_correlated, project_out
 
 PLUGIN_ROUNDS = 15
-Weights = Annotated[tuple[Annotated[float, Field(ge=0, strict=True)], ...], Field(min_length=1)]
+Weights = Annotated[ListOf[Annotated[float, Field(ge=0, strict=True)]], Field(min_length=1)]
 
 
 @lru_cache

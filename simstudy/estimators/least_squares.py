@@ -9,7 +9,7 @@ from simstudy.core.arrays import Indices
 from simstudy.core.draws import Regressors, Sample
 from simstudy.core.errors import FitError, OptionError
 from simstudy.core.fits import Fits
-from simstudy.core.options import Whole
+from simstudy.core.options import ListOf, Whole
 from simstudy.core.truth import ExactError, RegressionTruth, Tail, Truth
 from simstudy.core.weights import Identity, Weight
 from simstudy.estimators.base import Estimator, Oracle
@@ -55,7 +55,7 @@ class Ridgeless(Estimator):
         array([2., 2., 2.])
     """
 
-    columns: tuple[Whole, ...] | None = None
+    columns: ListOf[Whole] | None = None
     intercept: bool = True
     standardize: bool = True
     errors: Errors = "robust"

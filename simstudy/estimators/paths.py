@@ -8,6 +8,7 @@ import numpy as np
 from simstudy.core.arrays import Indices, Matrix, Vector, squared_norms
 from simstudy.core.draws import Sample
 from simstudy.core.fits import Curve, Path
+from simstudy.core.options import ListOf
 from simstudy.estimators import grids
 from simstudy.estimators.candidates import Criterion, LinearCandidates
 from simstudy.estimators.scaling import Scaled, scaled
@@ -128,7 +129,7 @@ def lasso_candidates(
     data: Sample,
     intercept: bool,
     standardize: bool,
-    weights: tuple[float, ...] | None = None,
+    weights: ListOf[float] | None = None,
     many_fits: bool = True,
 ) -> LassoCandidates:
     """Return the Lasso fits that every estimator on these data shares."""
@@ -140,7 +141,7 @@ def lasso_candidates(
     return data.shared(("lasso", intercept, standardize, weights, many_fits), compute)
 
 
-def included(sample: Scaled, weights: tuple[float, ...] | None) -> tuple[Scaled, Vector | None]:
+def included(sample: Scaled, weights: ListOf[float] | None) -> tuple[Scaled, Vector | None]:
     """Return the sample and the weights without the columns whose weight is infinite."""
     if weights is None:
         return sample, None

@@ -119,7 +119,7 @@ class RelaxedLasso(Penalised):
         )
 
     def _path(self, data: Sample, penalties: Vector | None) -> Path:
-        if isinstance(self.gamma, tuple):
+        if not isinstance(self.gamma, float):
             raise InputError("A path has one gamma: give a single number.")
         lasso = lasso_candidates(data, self.intercept, self.standardize)
         unrelaxed = lasso.as_path(penalties)

@@ -10,7 +10,7 @@ from pydantic import Field
 from simstudy.core.arrays import Indices, Matrix, Vector, squared_norms
 from simstudy.core.draws import Sample
 from simstudy.core.fits import Curve, Fits
-from simstudy.core.options import Whole
+from simstudy.core.options import ListOf, Whole
 from simstudy.estimators.base import Estimator
 from simstudy.estimators.candidates import Criterion, LinearCandidates
 from simstudy.estimators.error_kinds import Errors
@@ -108,7 +108,7 @@ class Selection(Tunable, Estimator):
     criterion: str | None = None
     _: KW_ONLY
     size: Whole | None = None
-    grid: Annotated[tuple[Whole, ...], Field(min_length=1)] | None = None
+    grid: Annotated[ListOf[Whole], Field(min_length=1)] | None = None
     intercept: bool = True
     errors: Errors = "robust"
 

@@ -41,8 +41,8 @@ class Shrinker(Estimator):
         if isinstance(self.towards, str):
             self.refuse_unused("unless towards is a matrix of restrictions", "values")
             return
-        q = len(self.towards)
-        if len(set(map(len, self.towards))) > 1 or np.linalg.matrix_rank(self.towards) < q:
+        q, is_ragged = len(self.towards), len(set(map(len, self.towards))) > 1
+        if is_ragged or np.linalg.matrix_rank(np.array(self.towards)) < q:
             raise OptionError("towards", "must have independent rows of equal length.")
         if self.values is not None and len(self.values) != q:
             raise OptionError("values", f"needs one number for each of the {q} restrictions.")

@@ -17,6 +17,7 @@ from simstudy.core.arrays import Indices, Matrix, Vector, column_names
 from simstudy.core.draws import Sample
 from simstudy.core.errors import FitError, InputError, OptionError, suggest, within
 from simstudy.core.fits import Curve, Fit, Fits, matching_rows
+from simstudy.core.options import ListOf
 from simstudy.core.outputs import Outputs
 from simstudy.core.truth import RegressionTruth, Truth
 from simstudy.estimators.base import Estimator, Method, as_fit, as_sample
@@ -26,7 +27,7 @@ from simstudy.estimators.folds import fewest_training_rows
 from simstudy.estimators.held_out import predictions, training_set
 from simstudy.estimators.tuning import Tunable
 
-Values = Annotated[tuple[Any, ...], Field(min_length=1)]
+Values = Annotated[ListOf[Any], Field(min_length=1)]
 
 
 class Variants(Candidates):

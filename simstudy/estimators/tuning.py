@@ -14,7 +14,7 @@ from simstudy.core.arrays import Vector
 from simstudy.core.draws import Sample
 from simstudy.core.errors import OptionError, suggest
 from simstudy.core.fits import Curve, Fits, Path
-from simstudy.core.options import NonNegative, NonNegatives, Share
+from simstudy.core.options import ListOf, NonNegative, NonNegatives, Share
 from simstudy.core.truth import Tail, Truth
 from simstudy.estimators.base import Estimator, Method
 from simstudy.estimators.candidates import Candidates, LinearCandidates
@@ -27,7 +27,7 @@ from simstudy.estimators.scaling import Scaled, scaled
 
 IN_ORDER = Field(union_mode="left_to_right")  # so that "20" is a number, and no rule's name
 Penalty = Annotated[NonNegative | str, IN_ORDER]
-Shares = Annotated[tuple[Share, ...], Field(min_length=1)]
+Shares = Annotated[ListOf[Share], Field(min_length=1)]
 
 
 @dataclass(frozen=True, kw_only=True)

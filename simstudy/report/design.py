@@ -86,7 +86,7 @@ def provenance(view: StudyView) -> list[Definition]:
 def _summary(record: EstimatorRecord) -> str:
     """Return the first paragraph of its class's docstring, if the class is one of simstudy's."""
     kind = record.description.partition("(")[0]
-    if "method" in record.options or kind not in simstudy.__all__:
+    if "method" in record.options or kind not in dir(simstudy):
         return "The study's own method."
     return str(getattr(simstudy, kind).__doc__).partition("\n\n")[0]
 
