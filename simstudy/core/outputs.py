@@ -41,7 +41,7 @@ class Estimate:
     p_value: Any = None
 
     def interval(self, level: float = 0.95) -> tuple[Any, Any] | None:
-        """Return the interval's two ends, or None if there is no way to form one."""
+        """Return the two ends of the interval at this level, or None if none can be formed."""
         if self.low is not None:
             return self.low, self.high
         if self.se is None:

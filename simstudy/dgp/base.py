@@ -16,11 +16,11 @@ class DGP(Options, ABC):
 
     @abstractmethod
     def truth(self, seed: int) -> Truth:
-        """What all replications share."""
+        """Return what all replications share under this seed."""
 
     @abstractmethod
     def draw(self, truth: Truth, seed: int, block: int) -> Block:
-        """The `block_size` replications that start at block · block_size."""
+        """Return the `block_size` replications of this block, given the truth and the seed."""
 
     @property
     def block_size(self) -> int:
@@ -31,7 +31,10 @@ class DGP(Options, ABC):
         """Raise an InputError unless the seed decides the draws, and they differ."""
 
     def test_rows(self, truth: Truth, seed: int, replication: int) -> tuple[Any, Vector] | None:
-        """Return new rows of X and E[y | x] at each, to score a model that only predicts."""
+        """Return new rows of X, and E[y | x] at each, for this truth, seed and replication.
+
+        They score a model that only predicts.
+        """
         return None
 
     def caveats(self) -> list[str]:

@@ -22,7 +22,7 @@ class Pattern(Options, ABC):
 
     @abstractmethod
     def coefficients(self, p: int, seed: int, replication: int = 0) -> Vector:
-        """Return β, before any rescaling to a signal-to-noise ratio."""
+        """Return the p entries of β for this seed and replication, before any rescaling."""
 
     @abstractmethod
     def describe(self) -> str:
@@ -33,10 +33,12 @@ class Pattern(Options, ABC):
 
     @property
     def is_zero(self) -> bool:
+        """Whether every entry of β is zero."""
         return False
 
     @property
     def is_random(self) -> bool:
+        """Whether β depends on the seed."""
         return False
 
     @property

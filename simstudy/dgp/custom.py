@@ -50,7 +50,7 @@ class CustomDGP(DGP):
             raise OptionError("function", "must be a function of rng that returns a Draw.")
 
     def truth(self, seed: int) -> Truth:
-        """The first draw's truth stands for the study."""
+        """Return the truth of the first draw under this seed, which stands for the study."""
         first = self._block(None, seed, 0, Role.DGP).truth
         try:
             same = self._block(first, seed, 0, Role.VALIDATION).truth is first

@@ -20,14 +20,15 @@ class Noise(Options, ABC):
     """The law of the errors. Unless a subclass says otherwise, they are independent normals."""
 
     def shocks(self, rng: np.random.Generator, shape: tuple[int, int]) -> Matrix:
-        """Return shocks of variance one, with a row for each replication."""
+        """Return shocks of variance one and this shape from rng, a row for each replication."""
         return rng.standard_normal(shape)
 
     def covariance(self, z: Vector) -> NoiseCovariance:
-        """Return Ω/σ², given the standardised first regressor."""
+        """Return Ω/σ², given the standardised first regressor z."""
         return NoiseCovariance(np.ones(len(z)))
 
     def clusters(self, n: int) -> Indices | None:
+        """Return the cluster of each of n rows, or None if the rows are independent."""
         return None
 
     def check_length(self, n: int) -> None:

@@ -58,6 +58,7 @@ class Regression(DGP):
 
     @property
     def is_fixed(self) -> bool:
+        """Whether every replication has the same X."""
         return self.fixed_x or isinstance(self.x, GivenX)
 
     @cached_property
@@ -137,13 +138,13 @@ class Regression(DGP):
         )
 
     def truth_in(self, truth: RegressionTruth, seed: int, replication: int) -> RegressionTruth:
-        """Return the truth of one replication, which is the study's unless β is redrawn."""
+        """Return one replication's truth under this seed: the study's, unless β is redrawn."""
         if not truth.redrawn:
             return truth
         return replace(truth, coef=read_only(self._coefficients(truth.weight, seed, replication)))
 
     def regressors(self, truth: RegressionTruth, seed: int, block: int) -> Regressors:
-        """Return the X of one block."""
+        """Return the X of one block, given the truth and the seed."""
         if truth.fixed:
             return truth.fixed
         X = self.x.draw(Stream.X.generator(seed, block, *self.shape), *self.shape, truth.clusters)
@@ -152,7 +153,7 @@ class Regression(DGP):
     def errors(
         self, truth: RegressionTruth, X: Matrix, rng: np.random.Generator, count: int = 1
     ) -> Matrix:
-        """Return `count` independent draws of e given X, one in each row."""
+        """Return `count` independent draws from rng of e given X and the truth, one in each row."""
         errors = self.noise.shocks(rng, (count, truth.n))
         errors *= (truth.fixed_noise or self._noise_covariance(X)).sd
         return errors
@@ -160,7 +161,7 @@ class Regression(DGP):
     def further_rows(
         self, truth: RegressionTruth, rng: np.random.Generator, rows: int, equations: int = 1
     ) -> tuple[Matrix, Matrix]:
-        """Return new rows of X, and their errors in each of so many equations.
+        """Return new rows of X, and their errors in so many equations, from rng and the truth.
 
         Whole samples of n rows are put end to end, since a design or a noise may need exactly n.
         """

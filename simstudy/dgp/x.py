@@ -28,11 +28,11 @@ class Design(Options, ABC):
 
     @abstractmethod
     def row_covariance(self, p: int) -> Weight:
-        """Return Σ, when X is drawn anew in each replication."""
+        """Return the Σ of p regressors, when X is drawn anew in each replication."""
 
     @abstractmethod
     def draw(self, rng: np.random.Generator, n: int, p: int, clusters: Indices | None) -> Matrix:
-        """Return one X."""
+        """Return one X of n rows and p columns from rng, given the rows' clusters, if any."""
 
     @abstractmethod
     def describe(self) -> str:
@@ -41,16 +41,19 @@ class Design(Options, ABC):
     def fixed(
         self, rng: np.random.Generator, n: int, p: int, clusters: Indices | None
     ) -> tuple[Matrix, Weight]:
-        """Return the X that all replications share, and its centred X'X/n."""
+        """Return the X that all replications share, and its centred X'X/n.
+
+        It has n rows and p columns, and is drawn from rng, given the rows' clusters, if any.
+        """
         X = self.draw(rng, n, p, clusters)
         return X, SampleCovariance(p, X)
 
     def row_mean(self, p: int) -> Vector:
-        """Return E[x], when X is drawn anew in each replication."""
+        """Return the E[x] of p regressors, when X is drawn anew in each replication."""
         return np.zeros(p)
 
     def first_column(self, p: int) -> tuple[float, float]:
-        """Return the mean and standard deviation of the first regressor."""
+        """Return the mean and standard deviation of the first of p regressors."""
         return 0.0, 1.0
 
     @property
@@ -59,7 +62,7 @@ class Design(Options, ABC):
         return None, None
 
     def check_shape(self, n: int, p: int) -> None:
-        """Raise an OptionError, with the regression's key, if there is no such X."""
+        """Raise an OptionError, with the regression's key, if there is no such X of n by p."""
 
     def stored_numbers(self) -> int:
         """Return how many numbers the design itself keeps."""
@@ -304,6 +307,7 @@ class GivenX(GivenRows):
 
     @cached_property
     def table(self) -> SampleCovariance:
+        """The given rows, with their covariance."""
         return SampleCovariance(len(self.rows[0]), as_matrix(self.rows, "x.rows"))
 
     def describe(self) -> str:

@@ -25,9 +25,10 @@ class Method(Options, ABC):
 
     @abstractmethod
     def skip_reason(self, truth: Truth) -> str | None:
-        """Return the reason why this does not apply to a scenario, if there is one."""
+        """Return the reason why this does not apply to a scenario's truth, if there is one."""
 
     def takes_blocks(self, truth: Truth) -> bool:
+        """Return whether, under this truth, `fit_block` can take many replications at once."""
         return False
 
     @property
@@ -45,15 +46,15 @@ class Method(Options, ABC):
         return ()
 
     def with_settings(self, **settings: float) -> "Method":
-        """Return the method for this `level` and `null_value`, if it depends on them."""
+        """Return the method for the settings `level` and `null_value`, if it depends on them."""
         return self
 
     def exact(self, truth: Truth, weight: Weight) -> ExactError | None:
-        """Return the moments of the error, where theory gives them."""
+        """Return the error's moments under this truth and weight, where theory gives them."""
         return None
 
     def tail(self, truth: Truth) -> Tail:
-        """Return how many moments the loss has, as far as theory says."""
+        """Return how many moments the loss has under this truth, as far as theory says."""
         return Tail.of(truth.noise_moments)
 
 
@@ -110,7 +111,7 @@ class Estimator(Method):
     def sample(
         self, X: Any, y: Any, clusters: Any = None, seed: int = 0, validation: Any = None
     ) -> Sample:
-        """Return a user's data, checked, as a block of one."""
+        """Check X, y, clusters, seed and validation, as `fit` takes them, and make them a block."""
         sample = as_sample(X, y, clusters, seed, validation, self.uses_validation)
         if reason := self.obstacle(*sample.X.shape):
             raise InputError(f"{type(self).__name__} does not apply here: {reason}.")

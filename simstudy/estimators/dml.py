@@ -65,6 +65,7 @@ class DML(TwoStage):
 
     @cached_property
     def predictor(self) -> Method:
+        """The learner, or post-Lasso if none is given."""
         if self.learner is None:
             return PostLasso(self.lasso)
         return self.learner if isinstance(self.learner, Method) else Custom(self.learner)

@@ -34,7 +34,7 @@ class EffectEstimator(Method):
 
     @abstractmethod
     def estimate(self, sample: Sample) -> Outputs:
-        """Estimate the effect on one replication whose treatment varies."""
+        """Estimate the effect on one sample whose treatment varies."""
 
     def obstacle(self, n: int, p: int) -> str | None:
         """Return the reason why this cannot be fitted to n rows and p controls, if there is one."""
@@ -100,7 +100,7 @@ class EffectEstimator(Method):
         return self.estimate(sample).estimates[EFFECT]
 
     def controlling_for(self, sample: Sample, controls: Indices) -> Outputs:
-        """Return OLS of y on d and these controls."""
+        """Return OLS of the sample's y on d and these controls."""
         check_variation(sample, residual(Equation.TREATMENT.sample(sample), controls))
         X = np.column_stack([treatment_of(sample), sample.X[:, controls]])
         return self.first_slope(X, sample.y, sample, controls=len(controls))
@@ -108,7 +108,10 @@ class EffectEstimator(Method):
     def first_slope(
         self, X: Matrix, y: Vector, sample: Sample, *, intercept: bool = True, **numbers: float
     ) -> Outputs:
-        """Return the first slope of an OLS regression as the effect, with these further numbers."""
+        """Return the first slope of OLS of y on X as the effect, with these further numbers.
+
+        The regression has an intercept if asked, and takes its clusters from the sample.
+        """
         regressors = Regressors(read_only(np.ascontiguousarray(X)), sample.regressors.clusters)
         data = scaled(Sample(regressors, y[None]), intercept, standardize=True)
         fits = least_squares(data, self.errors)

@@ -51,7 +51,7 @@ class TwoStage(EffectEstimator):
         return n
 
     def fit_equation(self, equation: Equation, sample: Sample) -> Outputs:
-        """Return the first stage's fit of one equation."""
+        """Return the first stage's fit of one equation to the sample."""
         method = self._told.get(equation) or self.first_stage(sample.X.shape[1])
         return method.fit_block(equation.sample(sample))
 

@@ -31,10 +31,10 @@ class Shrinker(Estimator):
 
     @abstractmethod
     def shrinkage_weight(self, wald: Vector, q: int) -> Vector | float:
-        """Return w, given the Wald statistics of q restrictions on an estimate of known V."""
+        """Return w, given the statistics `wald` of q restrictions on an estimate of known V."""
 
     def weight_on(self, estimates: Means, wald: Vector, sample: Sample | None) -> Vector | float:
-        """Return w for these estimates, which are OLS's if there is a sample."""
+        """Return w for estimates with the statistics `wald`. They are OLS's, given a sample."""
         return self.shrinkage_weight(wald, self.restrictions(estimates.K))
 
     def check(self) -> None:
@@ -48,6 +48,7 @@ class Shrinker(Estimator):
             raise OptionError("values", f"needs one number for each of the {q} restrictions.")
 
     def restrictions(self, K: int) -> int:
+        """Return the number of restrictions on K coefficients."""
         if isinstance(self.towards, str):
             return K - (self.towards == "mean")
         if len(self.towards[0]) != K:
@@ -55,12 +56,13 @@ class Shrinker(Estimator):
         return len(self.towards)
 
     def restriction_matrix(self, K: int) -> Matrix:
-        """Return the R of the restriction Rθ = `values`."""
+        """Return the R of the restriction Rθ = `values` on K coefficients."""
         if isinstance(self.towards, str):
             return np.diff(np.eye(K), axis=0) if self.towards == "mean" else np.eye(K)
         return np.array(self.towards)
 
     def too_few(self, q: int) -> str | None:
+        """Return the reason why q restrictions are too few, if they are."""
         return None if q else "there is no restriction to shrink towards"
 
     def obstacle(self, n: int, p: int) -> str | None:
@@ -102,6 +104,7 @@ class Shrinker(Estimator):
         return self.shrink_block(Means(values[None], covariance, inverse(covariance))).ravel()
 
     def shrink_block(self, estimates: Means, sample: Sample | None = None) -> Matrix:
+        """Return a block of estimates, shrunken. They are OLS's if there is a sample."""
         gap, wald = self._gap(estimates)
         w = np.reshape(self.weight_on(estimates, wald, sample), (-1, 1))
         shrunk: Matrix = (1 - w) * gap if self.towards == "zero" else estimates.values - w * gap

@@ -119,6 +119,7 @@ class SteinRule(Shrinker):
     positive_part: bool = False
 
     def constant(self, q: int) -> float:
+        """Return the shrinkage constant for q restrictions: `c`, or q − 2 by default."""
         return q - 2 if self.c is None else self.c
 
     def too_few(self, q: int) -> str | None:
@@ -204,6 +205,7 @@ class Pretest(Shrinker):
         return super().weight_on(estimates, wald, sample)
 
     def critical_value(self, q: int) -> float:
+        """Return the value that the Wald statistic of q restrictions must exceed."""
         return shrinkage.chi_squared_critical(q, self.level) if self.c is None else self.c
 
     def shrinkage_weight(self, wald: Vector, q: int) -> Vector:

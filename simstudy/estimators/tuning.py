@@ -75,6 +75,7 @@ class Tunable(Method):
 
     @property
     def uses_validation(self) -> bool:
+        """Whether it is tuned on validation rows."""
         return self.tuner is not None and self.tuner.uses_validation
 
     def check(self) -> None:
@@ -150,13 +151,13 @@ class Penalised(Tunable, Estimator):
     def choose(
         self, families: Sequence[Candidates], data: Sample
     ) -> tuple[int, float, Curve | None]:
-        """Return the family and the penalty that the rule picks, and its curve, if there is one."""
+        """Return which of the families and which penalty the rule picks on data, and its curve."""
         if self.tuner is None:
             return 0, self.penalty, None
         return self.tuner.choose(families, data, self.penalties)
 
     def fit_along(self, candidates: LinearCandidates, data: Sample) -> Fits:
-        """Return the candidate that has the given penalty, or that the rule picks."""
+        """Return the one of the candidates that has the given penalty, or that data choose."""
         _, penalty, curve = self.choose([candidates], data)
         coef = candidates.coefficients(np.array([penalty]))
         return candidates.sample.fits(coef, penalty=penalty, curve=curve)

@@ -41,6 +41,11 @@ class Results(StoredResults):
     the scenario's number, counting from 0. `replications()` has a row for each fit. `plot`,
     `table` and `report` show the results.
 
+    Args:
+        folder: The results folder.
+        manifest: The record of the run, which `run` and `load` supply.
+        rows: The rows of its summary, which they supply too.
+
     Example:
         >>> import simstudy, tempfile
         >>> results = simstudy.run("dgp=normal_means", out=tempfile.mkdtemp(), jobs=1, plot=False)

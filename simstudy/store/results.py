@@ -40,10 +40,12 @@ class StoredResults:
 
     @classmethod
     def of(cls, other: "StoredResults") -> Self:
+        """Return the other results as an instance of this class."""
         return cls(other.folder, other._manifest, other._rows)
 
     @classmethod
     def open(cls, path: str | os.PathLike[str]) -> Self:
+        """Open a results folder, or one run's file in it, at this path."""
         return cls(*open_run(path))
 
     def __repr__(self) -> str:
@@ -147,9 +149,9 @@ class StoredResults:
         return self._with_tails(pairs.result, which, metric)
 
     def against_best(self, scenario: int, metric: str | None = None) -> dict[str, Measured]:
-        """Return each estimator's paired difference from the best, which comes first.
+        """Return each estimator's paired difference from the best in one scenario and metric.
 
-        The best has the least value on the draws where all of them succeeded.
+        The best comes first. It has the least value on the draws where all of them succeeded.
         """
         metric = metric or self.main_metric
         labels = self._scenario(scenario).estimators
