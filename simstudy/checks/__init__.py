@@ -21,7 +21,9 @@ THEOREMS = {
         "With K > 2, the Stein rule beats a normal estimate exactly when 0 < c < 2(K−2).",
     ),
     "28.13": Theorem("positive_part", "The positive part beats James–Stein."),
-    "29.1": Theorem("leave_one_out", "One ridge fit gives the errors of all n leave-one-out fits."),
+    "29.1": Theorem(
+        "leave_one_out_errors", "One ridge fit gives the errors of all n leave-one-out fits."
+    ),
     "29.2": Theorem(
         "ridge_dominance",
         "Ridge beats OLS if λ < 2·min σ²(x)/β'β: in total, and for every a'β if homoskedastic.",

@@ -41,7 +41,7 @@ ONE_CASE = {
     "lasso": "data_sets=2",
     "tuning": "dgp.p=10",
     "29.3": "dgp.n=200 dgp.p=20 dgp.beta.s=8",
-    "29.5": "tolerance=0.1 replications=300",
+    "29.5": "tolerance=0.1 replications=500",
     "29.6": "tolerance=0.1 replications=300",
     "norms": "data_sets=5",
 }

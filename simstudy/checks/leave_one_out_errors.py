@@ -13,7 +13,7 @@ from simstudy.estimators.ridge import Ridge
 
 
 @dataclass(frozen=True, kw_only=True)
-class LeaveOneOut(RegressionCheck):
+class LeaveOneOutErrors(RegressionCheck):
     penalty: Penalty
     data_sets: DataSets
 
