@@ -3,7 +3,7 @@
 import numpy as np
 
 from simstudy.core.arrays import EPSILON, Matrix, Vector
-from simstudy.solvers.compiler import compiled
+from simstudy.solvers.compiler import compiled, in_place
 
 ROUND_OFF = 4 * EPSILON  # a spread below this share of the mean is no spread at all
 SAMPLED = 256  # about this many rows give a first guess at the means
@@ -20,7 +20,7 @@ def standardise(X: Matrix, centre: bool, rescale: bool) -> tuple[Matrix, Vector,
     return Z, moments[0], moments[1]
 
 
-@compiled
+@in_place
 def _standardise(X: Matrix, centre: bool, rescale: bool, Z: Matrix, moments: Matrix) -> None:
     """The drift is what the guess misses of a mean, if only the part that one float cannot hold."""
     (n, p), guess, scale = X.shape, moments[0], moments[1]

@@ -26,9 +26,18 @@ _VERSION = hashlib.sha256(_SOURCES).hexdigest()[:12]
 
 def compiled(function: Kernel) -> Kernel:
     """A kernel that Python calls."""
+    return _cached(function, _SETTINGS)
+
+
+def in_place(function: Kernel) -> Kernel:
+    """A kernel that Python calls, and that makes no array. It is quicker to compile and to call."""
+    return _cached(function, _SETTINGS | {"_nrt": False})
+
+
+def _cached(function: Kernel, settings: dict[str, Any]) -> Kernel:
     # numba names its cache after the function, and watches only the function's own file.
     function.__qualname__ += f"_{_VERSION}"
-    kernel: Any = numba.njit(**_SETTINGS)(function)
+    kernel: Any = numba.njit(**settings)(function)
     if not extending.is_jitted(kernel):
         return cast(Kernel, _refuse_to_interpret)
     with suppress(RuntimeError):  # no folder can be written to, so each process compiles for itself

@@ -6,7 +6,7 @@ import numpy as np
 
 from simstudy.core.arrays import Indices, Matrix, Vector, read_only
 from simstudy.solvers.columns import standardise
-from simstudy.solvers.compiler import compiled
+from simstudy.solvers.compiler import in_place
 
 
 def rows_by_label(codes: Indices) -> list[Indices]:
@@ -26,7 +26,7 @@ def mean_and_error(errors: Matrix, folds: Sequence[Indices]) -> tuple[Vector, Ve
     return mean, se
 
 
-@compiled
+@in_place
 def _summarise(errors: Matrix, sizes: Indices, n: int, mean: Vector, se: Vector) -> None:
     folds, count = errors.shape
     for k in range(count):

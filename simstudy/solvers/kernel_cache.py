@@ -1,5 +1,6 @@
 """numba's cache of machine code, made safe against damage and shared between processes."""
 
+import gc
 import hashlib
 import pickle
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from numba.core import caching, serialize
+from numba.core.compiler_lock import global_compiler_lock
 
 LONGEST_WAIT = 120  # seconds, for another process to compile a kernel
 
@@ -43,9 +45,13 @@ class KernelCache(caching.FunctionCache):
         from filelock import FileLock  # slow to import, and seldom needed
 
         lock = FileLock(Path(self.cache_path, f"{self._py_func.__name__}.lock"), LONGEST_WAIT)
-        with ExitStack() as stack:
+        # Under numba's own lock, whoever listens to it sees the wait as time spent compiling.
+        with global_compiler_lock, ExitStack() as stack:
             with suppress(OSError, NotImplementedError):  # without a lock, work is only repeated
                 stack.enter_context(lock)
+            if gc.isenabled():  # compiling makes millions of objects, and little garbage
+                gc.disable()
+                stack.callback(gc.enable)
             self._may_compile = True
             stack.callback(setattr, self, "_may_compile", False)
             return compile_kernel(signature)

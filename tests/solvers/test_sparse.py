@@ -1,11 +1,20 @@
 """The solver's several ways to one answer must agree, at sizes that cross its blocks' edges."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.linear_model import enet_path
 
+from simstudy.solvers.sparse.careful import CarefulPath
 from simstudy.solvers.sparse.path import SparsePath
+
+
+@pytest.fixture(autouse=True)
+def kernels_alone(monkeypatch):
+    """These problems are ordinary. The careful method would hide a kernel that gives up."""
+    monkeypatch.delattr(CarefulPath, "solutions")
 
 
 def problem(seed):
@@ -30,12 +39,25 @@ def test_screening_and_the_dual_method_change_no_answer(seed, ridge_weight):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_screening_misses_no_knot(seed):
+def test_screening_finds_the_fits_between_the_knots(seed):
     Z, y, _ = problem(seed)
-    whole, screened = (SparsePath(Z, y, True, gram=gram).knots() for gram in (Z.T @ Z, None))
-    assert (np.sign(screened[1]) == np.sign(whole[1])).all()
-    assert_allclose(screened[0], whole[0], rtol=1e-8, atol=1e-12 * whole[0][0])  # as documented
-    assert_allclose(screened[1], whole[1], atol=1e-6)
+    path = SparsePath(Z, y, True)
+    penalties, coef = ((part[1:-1] + part[:-2]) / 2 for part in path.knots())
+    found = path.coefficients(penalties)
+    assert (np.sign(found) == np.sign(coef)).all()
+    assert_allclose(found, coef, atol=1e-6)
+
+
+def test_small_problems_that_share_a_workspace_keep_their_digits():
+    def errors(seed):
+        rng = np.random.default_rng(seed)
+        Z, y = rng.normal(size=(40, 12)), rng.normal(size=40) * 10.0 ** (seed % 3 * 80 - 80)
+        path = SparsePath(Z, y, False, seed % 2 / 2, gram=Z.T @ Z)
+        return path.fold_errors(path.default_grid(), np.arange(40).reshape(10, 4)).tolist()
+
+    in_turn = [errors(seed) for seed in range(200)]
+    with ThreadPoolExecutor(3) as threads:
+        assert list(threads.map(errors, range(199, -1, -1))) == in_turn[::-1]
 
 
 @pytest.mark.parametrize("ridge_weight", [0, 0.5])

@@ -22,7 +22,7 @@ from simstudy.solvers.simd.lanes import (
     times,
     total,
 )
-from simstudy.solvers.simd.products import copy, subtract_tile
+from simstudy.solvers.simd.products import copy
 
 
 class Factor(NamedTuple):
@@ -33,30 +33,34 @@ class Factor(NamedTuple):
 
 
 @inner
-def factorise(factor: Factor, size: int) -> None:
-    """Replace the upper triangle of the matrix in R with its factor."""
+def factorise(factor: Factor, A: Matrix, ridge: float, size: int) -> None:
+    """Make R the factor of A + ridge·I, from the upper triangle of A, which may be R itself."""
     R, reciprocals = factor.R, factor.reciprocals
     for i in range(0, size, LANES):
         for j in range(i, size, LANES):
-            subtract_tile(R, R, R, i, i, j)
-        tile = registers(spread(0.0))
-        for k in range(LANES):
-            tile[k] = load(R[i + k], i)
-        for k in range(LANES):
-            pivot = np.sqrt(max(lane(tile[k], k), factor.least[i + k]))
-            reciprocal = reciprocals[i + k] = 1 / pivot if i + k < size else 0.0
-            row = times(tile[k], spread(reciprocal))
-            store(R[i + k], i, row)
-            R[i + k][i + k] = pivot
-            for below in range(LANES):
-                tile[below] = minus_product(tile[below], spread(lane(row, below)), row)
-        for j in range(i + LANES, size, LANES):
+            tile = registers(spread(0.0))
             for k in range(LANES):
-                row = load(R[i + k], j)
-                for above in range(k):
-                    row = minus_product(row, spread(R[i + above][i + k]), tile[above])
-                tile[k] = times(row, spread(reciprocals[i + k]))
-                store(R[i + k], j, tile[k])
+                tile[k] = load(A[i + k], j)
+            for above in range(i):
+                for k in range(LANES):
+                    tile[k] = minus_product(tile[k], spread(R[above][i + k]), load(R[above], j))
+            if j == i:
+                for k in range(LANES):
+                    square = max(lane(tile[k], k) + ridge, factor.least[i + k])
+                    # The next pivot waits for this division, but not for the square root.
+                    inverse = 1 / square if i + k < size else 0.0
+                    row, scaled = tile[k], times(tile[k], spread(inverse))
+                    for below in range(LANES):
+                        tile[below] = minus_product(tile[below], spread(lane(row, below)), scaled)
+                    reciprocals[i + k] = np.sqrt(inverse)
+                    store(R[i + k], i, times(row, spread(reciprocals[i + k])))
+                    R[i + k][i + k] = square * reciprocals[i + k]
+            else:
+                for k in range(LANES):
+                    row = times(tile[k], spread(reciprocals[i + k]))
+                    store(R[i + k], j, row)
+                    for below in range(k + 1, LANES):
+                        tile[below] = minus_product(tile[below], spread(R[i + k][i + below]), row)
 
 
 @inner

@@ -64,7 +64,7 @@ class Reference(types.Type):
 
     def __init__(self, kind: Any) -> None:
         self.fields = dict(zip(kind.fields, map(_stripped, kind), strict=True))
-        self._key = kind
+        self._key = repr(kind)  # numba hashes it at every turn, and text keeps its hash
         super().__init__(f"Reference({kind.instance_class.__name__})")
 
     @property

@@ -51,6 +51,21 @@ def dot_rows(out: Vector, A: Matrix, x: Vector, start: int, stop: int, width: in
 
 
 @inner
+def dot_pairs(out: Matrix, A: Matrix, rows: Indices, start: int, count: int, width: int) -> None:
+    """out[r][i] = A[r]·A[i] for i < count, and for the STREAMS rows r from rows[start] on."""
+    chosen = registers(A[0])
+    for k in range(STREAMS):
+        chosen[k] = A[rows[start + k]]
+    for i in range(0, count, 2):
+        sums = registers(spread(0.0))
+        for j in range(0, width, LANES):
+            for k in range(LANES):
+                sums[k] = plus_product(sums[k], load(chosen[k // 2], j), load(A[i + k % 2], j))
+        for k in range(LANES):
+            out[rows[start + k // 2]][i + k % 2] = total(sums[k])
+
+
+@inner
 def subtract_rows(
     out: Vector, start: Vector, weights: Vector, A: Matrix, rows: Indices, count: int, width: int
 ) -> None:

@@ -4,7 +4,7 @@ It minimises ½‖y − Zβ‖² + level·Σ wⱼ|βⱼ| + ½·ridge·‖β‖²
 the optimum has cⱼ − ridge·βⱼ = level·wⱼ·sign(βⱼ) on the active set and |cⱼ| ≤ level·wⱼ off it.
 
 - `working_set` holds the columns in play, with their Gram matrix on the training rows. Where there
-  are few columns, that is all of them. Otherwise it is the active ones and those near their bound.
+  are few columns, that is all of them. Otherwise it is the active ones and those about to enter.
 - `active_set` keeps a Cholesky factor of the active block as columns enter and leave.
 - `homotopy` follows the Lasso's piecewise-linear path from knot to knot.
 - `newton` tests the conditions on every column, and takes steps until they hold. After the homotopy

@@ -77,7 +77,7 @@ def refactor(w: Workspace, ridge: float) -> None:
                 R[i][first + k] = row[places[first + k]] if first + k < size else 0.0
         R[i][i] += _damped(w, ridge, whole)
         w.factor.least[i] = LEAST_PIVOT * whole
-    cholesky.factorise(w.factor, size)
+    cholesky.factorise(w.factor, R, 0.0, size)
 
 
 @inner

@@ -6,16 +6,18 @@ The coefficients are a function of the residual r, β = soft(Z'r, level)/ridge, 
 
 import numpy as np
 
+from simstudy.core.arrays import Vector
 from simstudy.solvers.compiler import inner
 from simstudy.solvers.simd import cholesky
-from simstudy.solvers.simd.lanes import LANES, load, plus_product, spread, store
-from simstudy.solvers.simd.products import add_multiple, copy, dot, dot_rows
+from simstudy.solvers.simd.lanes import LANES, load, plus_product, spread, store, times
+from simstudy.solvers.simd.products import add_multiple, copy, dot, dot_rows, subtract_tile
 from simstudy.solvers.sparse.active_set import DAMPING
 from simstudy.solvers.sparse.newton import allowance, any_violates, is_stationary, rounding
 from simstudy.solvers.sparse.working_set import find_residual, recruit
 from simstudy.solvers.sparse.workspace import (
     DUAL,
     MEMBERS,
+    MOVED,
     SIZE,
     SOLVED,
     STUCK,
@@ -23,17 +25,22 @@ from simstudy.solvers.sparse.workspace import (
     Workspace,
 )
 
+CLOSE = 1e-11  # the two residuals differ by round-off if no c moves by this share of the level
+
 
 @inner
 def take_over(w: Workspace, level: float) -> None:
-    m = w.counts[TRAINING]
+    dual, m, count = w.dual, w.counts[TRAINING], w.counts[MEMBERS]
     find_residual(w)
-    copy(w.screen.residual, w.dual.residual, m)
-    for i in range(m):
-        w.dual.earlier[i] = w.dual.residual[i] / level
-    copy(w.zeros, w.members.is_active, w.counts[MEMBERS])
+    copy(w.screen.residual, dual.residual, m)
+    dot_rows(dual.c, w.screen.columns, dual.residual, 0, count, m)
+    for i in range(m + -m % LANES):
+        dual.earlier[i] = dual.residual[i] / level
+    for j in range(count):
+        dual.earlier_c[j], dual.signs[j], w.members.is_active[j] = dual.c[j] / level, 0.0, 0.0
     for i in range(m + LANES):
-        copy(w.zeros, w.dual.hessian[i], m)
+        copy(w.zeros, dual.hessian[i], m)
+    copy(w.zeros, dual.pull, m)
     w.counts[DUAL] = 1
 
 
@@ -41,42 +48,48 @@ def take_over(w: Workspace, level: float) -> None:
 def predict(w: Workspace, before: float, level: float, stage: float) -> None:
     """A start for the next stage: residual / level, which fixes β, carried on in a line."""
     dual, share = w.dual, min((level - stage) / (before - level), 1.0)
-    for i in range(w.counts[TRAINING]):
-        ratio = dual.residual[i] / level
-        dual.residual[i] = stage * (ratio + share * (ratio - dual.earlier[i]))
-        dual.earlier[i] = ratio
+    _carry_on(dual.residual, dual.earlier, w.counts[TRAINING], level, stage, share)
+    _carry_on(dual.c, dual.earlier_c, w.counts[MEMBERS], level, stage, share)
+
+
+@inner
+def _carry_on(
+    x: Vector, earlier: Vector, size: int, level: float, stage: float, share: float
+) -> None:
+    for i in range(0, size, LANES):
+        ratio = times(load(x, i), spread(1 / level))
+        back = times(load(earlier, i), spread(-stage * share))
+        store(x, i, plus_product(back, spread(stage * (1 + share)), ratio))
+        store(earlier, i, ratio)
 
 
 @inner
 def settle_dual(w: Workspace, level: float, ahead: float) -> int:
-    dual, columns, m = w.dual, w.screen.columns, w.counts[TRAINING]
-    ridge, restart, factorised = w.problem.ridge_ratio * level, True, False
+    """Reach the optimality conditions on every column, from the residual and its c."""
+    dual, m, ridge = w.dual, w.counts[TRAINING], w.problem.ridge_ratio * level
+    damped, refining = 0.0, False
     for attempt in range(200 + w.problem.p):
         count = w.counts[MEMBERS]
-        if restart:
-            dot_rows(dual.c, columns, dual.residual, 0, count, m)
+        if not refining:
             _threshold(w, level)
-            restart = False
-        if _take_piece(w) or not factorised:
-            _factorise(w, ridge)
-            factorised = True
-        slope = _find_step(w, ridge)
+        if _take_piece(w) or attempt == 0:
+            damped = _factorise(w, ridge)
+        _find_step(w, level, damped, refining)
         on_the_piece = _stays_on_piece(w, level)
-        length = 1.0 if on_the_piece else _best_length(w, level, slope)
+        length = 1.0 if on_the_piece else _best_length(w, level, damped)
         add_multiple(dual.residual, length, dual.step, m)
         add_multiple(dual.c, length, dual.change, count)
+        refined, refining = refining, on_the_piece
         if not on_the_piece:
-            _threshold(w, level)
             continue
-        for j in range(count):  # finer than thresholding, which subtracts the level
-            dual.beta[j] += w.members.is_active[j] * dual.change[j] / ridge
-        factorised = not _take_piece(w)
-        dot_rows(w.members.c, columns, w.screen.residual, 0, count, m)
+        _move_coefficients(w, ridge)
+        if not refined and w.counts[TRAINING] == w.problem.n:
+            continue  # the coefficients that a user sees get their last digits too
         noise = allowance(w, rounding(w), attempt)
-        if is_stationary(w, level, noise) and not any_violates(w, level, noise):
+        if _is_optimal(w, level, noise):
             if not recruit(w, level, ahead, noise):
                 return SOLVED
-            restart = True
+            refining = False
     return STUCK
 
 
@@ -94,50 +107,95 @@ def _threshold(w: Workspace, level: float) -> None:
 
 @inner
 def _take_piece(w: Workspace) -> bool:
-    """Make the active set, the Hessian and the true residual those of β. Has the set changed?"""
-    dual, active, is_active, m = w.dual, w.active, w.members.is_active, w.counts[TRAINING]
-    size, changed = 0, False
+    """Give the Hessian and the pull the signs of β. Has the Hessian changed?"""
+    dual, m, waiting, changed = w.dual, w.counts[TRAINING], 0, False
     for j in range(w.counts[MEMBERS]):
-        beta, z = dual.beta[j], w.screen.columns[j]
-        active.place[size], active.beta[size], active.pull[size] = j, beta, np.copysign(1.0, beta)
-        size += beta != 0
-        change = (1.0 if beta else 0.0) - is_active[j]
+        sign, z = float((dual.beta[j] > 0) - (dual.beta[j] < 0)), w.screen.columns[j]
+        if sign == dual.signs[j]:
+            continue
+        add_multiple(dual.pull, sign - dual.signs[j], z, m)
+        change = abs(sign) - w.members.is_active[j]
+        dual.signs[j], w.members.is_active[j] = sign, abs(sign)
         if change:
-            is_active[j], changed = is_active[j] + change, True
-            for i in range(m):
-                row, multiple = dual.hessian[i], spread(change * z[i])
-                for k in range(i - i % LANES, m, LANES):
-                    store(row, k, plus_product(load(row, k), multiple, load(z, k)))
-    w.counts[SIZE] = size
-    find_residual(w)
+            for i in range(0, m, LANES):
+                store(dual.moved[waiting], i, load(z, i))
+                store(dual.signed[waiting], i, times(load(z, i), spread(-change)))
+            waiting, changed = waiting + 1, True
+            if waiting == MOVED:
+                _update_hessian(w, waiting)
+                waiting = 0
+    if waiting:
+        _update_hessian(w, waiting)
     return changed
 
 
 @inner
-def _factorise(w: Workspace, ridge: float) -> None:
-    hessian, R, m = w.dual.hessian, w.factor.R, w.counts[TRAINING]
-    for i in range(m):
-        ridge = max(ridge, DAMPING * hessian[i][i])
-    for i in range(m):
-        for k in range(i - i % LANES, m, LANES):
-            store(R[i], k, load(hessian[i], k))
-        R[i][i] += ridge
-        w.factor.least[i] = ridge
-    cholesky.factorise(w.factor, m)
+def _update_hessian(w: Workspace, count: int) -> None:
+    dual, m = w.dual, w.counts[TRAINING]
+    for i in range(0, m, LANES):
+        for j in range(i, m, LANES):
+            subtract_tile(dual.hessian, dual.signed, dual.moved, count, i, j)
 
 
 @inner
-def _find_step(w: Workspace, ridge: float) -> float:
-    """Newton's step and the change in c along it. Returns the objective's slope that way."""
-    dual, descent, m = w.dual, w.screen.work, w.counts[TRAINING]
-    copy(w.screen.residual, descent, m)
-    add_multiple(descent, -1.0, dual.residual, m)
-    copy(w.zeros, dual.step, m)
-    add_multiple(dual.step, ridge, descent, m)
-    cholesky.solve_transposed(w.factor, dual.step, m)
-    cholesky.solve(w.factor, dual.step, m)
-    dot_rows(dual.change, w.screen.columns, dual.step, 0, w.counts[MEMBERS], m)
-    return -dot(descent, dual.step, m)
+def _factorise(w: Workspace, ridge: float) -> float:
+    """Returns the ridge term that the factor holds."""
+    hessian, m = w.dual.hessian, w.counts[TRAINING]
+    for i in range(m):
+        ridge = max(ridge, DAMPING * hessian[i][i])
+    for i in range(0, m, LANES):
+        store(w.factor.least, i, spread(ridge))
+    cholesky.factorise(w.factor, hessian, ridge, m)
+    return ridge
+
+
+@inner
+def _find_step(w: Workspace, level: float, damped: float, refining: bool) -> None:
+    """Newton's step and the change in c along it.
+
+    The first step on a piece goes straight to its minimum, which needs no pass over the columns.
+    Later ones start from what β's own residual still lacks, and so shed the round-off.
+    """
+    dual, m, count = w.dual, w.counts[TRAINING], w.counts[MEMBERS]
+    step, ridge = dual.step, w.problem.ridge_ratio * level
+    copy(w.zeros, step, m)
+    if refining:
+        add_multiple(step, ridge, dual.lack, m)
+    else:
+        add_multiple(step, ridge, w.screen.y, m)
+        add_multiple(step, level, dual.pull, m)
+        add_multiple(step, damped - ridge, dual.residual, m)
+    cholesky.solve_transposed(w.factor, step, m)
+    cholesky.solve(w.factor, step, m)
+    dot_rows(dual.change, w.screen.columns, step, 0, count, m)
+    if not refining:
+        add_multiple(step, -1.0, dual.residual, m)
+        add_multiple(dual.change, -1.0, dual.c, count)
+
+
+@inner
+def _move_coefficients(w: Workspace, ridge: float) -> None:
+    """Take β along a whole step, which is finer than thresholding, and find its own residual."""
+    dual, active, size, inverse = w.dual, w.active, 0, 1 / ridge
+    for j in range(w.counts[MEMBERS]):
+        beta = dual.beta[j] = dual.beta[j] + w.members.is_active[j] * dual.change[j] * inverse
+        active.place[size], active.beta[size], active.pull[size] = j, beta, np.copysign(1.0, beta)
+        size += beta != 0
+    w.counts[SIZE] = size
+    find_residual(w)
+    copy(w.screen.residual, dual.lack, w.counts[TRAINING])
+    add_multiple(dual.lack, -1.0, dual.residual, w.counts[TRAINING])
+
+
+@inner
+def _is_optimal(w: Workspace, level: float, noise: float) -> bool:
+    """Whether the members meet their conditions. If the two residuals agree, so do their c."""
+    dual, m, count = w.dual, w.counts[TRAINING], w.counts[MEMBERS]
+    if np.sqrt(dot(dual.lack, dual.lack, m)) * w.problem.longest <= CLOSE * level:
+        copy(dual.c, w.members.c, count)
+    else:
+        dot_rows(w.members.c, w.screen.columns, w.screen.residual, 0, count, m)
+    return is_stationary(w, level, noise) and not any_violates(w, level, noise)
 
 
 @inner
@@ -151,10 +209,13 @@ def _stays_on_piece(w: Workspace, level: float) -> bool:
 
 
 @inner
-def _best_length(w: Workspace, level: float, first_slope: float) -> float:
+def _best_length(w: Workspace, level: float, damped: float) -> float:
     """The minimum along a step. Backtracking would stop short of the same kink again and again."""
     c, change, scale = w.dual.c, w.dual.change, 1 / (w.problem.ridge_ratio * level)
     square, low, high, length = dot(w.dual.step, w.dual.step, w.counts[TRAINING]), 0.0, 1.0, 1.0
+    first_slope = -scale * damped * square
+    for j in range(w.counts[MEMBERS]):
+        first_slope -= scale * w.members.is_active[j] * change[j] ** 2
     for _ in range(60):
         slope, bend = first_slope + length * square, square
         for j in range(w.counts[MEMBERS]):

@@ -1,11 +1,13 @@
 """The Lasso and elastic net at any penalties, on the scale of the package's one objective."""
 
+import math
 from collections.abc import Sequence
 from itertools import accumulate
 
 import numpy as np
 
 from simstudy.core.arrays import EPSILON, Indices, Matrix, Vector, squared_norms
+from simstudy.solvers.compiler import in_place
 from simstudy.solvers.folds import split
 from simstudy.solvers.sparse.careful import CarefulPath
 from simstudy.solvers.sparse.tracing import Trace, new_trace, trace_folds
@@ -13,7 +15,8 @@ from simstudy.solvers.sparse.workspace import NOTHING, USED, Problem, Workspace,
 
 GRID_SIZE = 100
 FLOOR_TOLERANCE = 1e-13  # on the conditions, as a share of the penalty that zeroes β
-_NO_ROWS = [np.empty(0, dtype=np.int64)]
+_GRIDS = {d: 10 ** (np.arange(GRID_SIZE) * (-d / (GRID_SIZE - 1))) for d in (2, 4)}  # by decades
+_NO_ROWS, _ONE_EMPTY_FOLD = np.empty(0, np.int64), np.zeros(1, np.int64)
 
 
 class SparsePath:
@@ -33,22 +36,19 @@ class SparsePath:
         weights: Vector | None = None,
         gram: Matrix | None = None,
     ) -> None:
-        n, p = Z.shape
+        (n, p), Z, y = Z.shape, np.ascontiguousarray(Z), np.ascontiguousarray(y)
         self.level_per_penalty = (1 - ridge_weight) / 2
-        zy, weights = y @ Z, np.ones(p) if weights is None else weights
+        zy, ridge_ratio = y @ Z, float(ridge_weight / self.level_per_penalty)
+        weights = np.ones(p) if weights is None else weights
         norms = np.sqrt(squared_norms(Z.T) if gram is None else gram.diagonal())
-        strongest = (np.abs(zy) / np.maximum(norms, 1e-300)).max()
+        self._top, strongest, longest = _largest(zy, weights, norms)
+        floor = FLOOR_TOLERANCE * strongest + 8 * EPSILON * math.sqrt(y @ y)
         self.problem = Problem(
-            *(n, p, Z, y, zy, weights, norms),
-            gram=NOTHING if gram is None else gram,
-            screened=gram is None,
-            centred=centred,
-            ridge_ratio=ridge_weight / self.level_per_penalty,
-            floor=float(FLOOR_TOLERANCE * strongest + 8 * EPSILON * np.sqrt(y @ y)),
+            *(n, p, Z, y, zy, weights, norms, longest, NOTHING if gram is None else gram),
+            *(gram is None, centred, ridge_ratio, floor),
         )
-        self._top = float((np.abs(zy) / np.where(weights, weights, np.inf)).max())
         # Where y is orthogonal to Z, a training set's path still begins above zero.
-        self._start = max(self._top, self.problem.floor * norms.max() / EPSILON**0.5)
+        self._start = max(self._top, floor * longest / EPSILON**0.5)
         self._workspaces: dict[int, Workspace] = {}
 
     def largest_penalty(self) -> float:
@@ -59,14 +59,12 @@ class SparsePath:
 
     def default_grid(self) -> Vector:
         n, p = self.problem.Z.shape
-        decades = 2 if p >= n else 4
-        top = self.largest_penalty() or 1.0
-        return top * 10 ** (np.arange(GRID_SIZE) * (-decades / (GRID_SIZE - 1)))
+        return (self.largest_penalty() or 1.0) * _GRIDS[2 if p >= n else 4]
 
     def coefficients(self, penalties: Vector) -> Matrix:
         """(penalties, p)."""
         levels = penalties * self.level_per_penalty
-        if (traced := self._trace(levels, _NO_ROWS)) is None:
+        if (traced := self._trace(levels, _NO_ROWS, _ONE_EMPTY_FOLD)) is None:
             return self._careful().solutions(levels, self.problem.ridge_ratio)
         (trace, used), coef = traced, np.zeros((len(levels), self.problem.p))
         coef[:, trace.used[:used]] = trace.path[:used, : len(levels)].T
@@ -75,7 +73,8 @@ class SparsePath:
     def fold_errors(self, penalties: Vector, folds: Sequence[Indices]) -> Matrix:
         """(folds, penalties): summed squared errors on the rows that each fold holds out."""
         levels = penalties * self.level_per_penalty
-        if (traced := self._trace(levels, folds)) is None:
+        ends = np.array(list(accumulate(map(len, folds))))
+        if (traced := self._trace(levels, np.concatenate(folds), ends)) is None:
             return np.array([self._careful_errors(levels, rows) for rows in folds])
         return traced[0].errors[:, : len(levels)]
 
@@ -104,14 +103,15 @@ class SparsePath:
         coef = path.solutions(levels * (len(y) / problem.n), problem.ridge_ratio)
         return squared_norms(held_y - coef @ held_Z.T)
 
-    def _trace(self, levels: Vector, folds: Sequence[Indices]) -> tuple[Trace, int] | None:
+    def _trace(self, levels: Vector, rows: Indices, ends: Indices) -> tuple[Trace, int] | None:
         """With the number of columns that the last path uses; None if the kernel cannot do it."""
-        if (room := self._room(levels[-1])) not in self._workspaces:
-            self._workspaces[room] = new_workspace(self.problem, room)
-        workspace = self._workspaces[room]
-        trace = new_trace(levels, self._start, self.problem.p, len(folds))
-        ends = np.array(list(accumulate(map(len, folds))))
-        certified = trace_folds(workspace, trace, np.concatenate(folds), ends)
+        room = self._room(levels[-1])
+        workspace = self._workspaces.get(room) or new_workspace(self.problem, room)
+        if self.problem.screened:  # its rough copy of Z is worth keeping
+            self._workspaces[room] = workspace
+        trace = new_trace(levels, self._start, self.problem.p, len(ends))
+        is_net = self.problem.ridge_ratio > 0 or None
+        certified = trace_folds(workspace, trace, rows, ends, is_net)
         return (trace, workspace.counts[USED]) if certified else None
 
     def _room(self, lowest_level: float) -> int:
@@ -120,5 +120,16 @@ class SparsePath:
         if ratio == 0 or not self.problem.screened:
             return p if ratio else min(p, n + 2)
         # The dual method divides by the ridge term, so with a small one it is a last resort.
-        sound = ratio > 1e-3 and ratio * lowest_level > 1e-6 * self.problem.norms.max() ** 2
+        sound = ratio > 1e-3 and ratio * lowest_level > 1e-6 * self.problem.longest**2
         return min(p, 1 + 3 * n // 4 if sound else max(2 * n, 200))
+
+
+@in_place
+def _largest(zy: Vector, weights: Vector, norms: Vector) -> tuple[float, float, float]:
+    """The largest |zⱼ'y| / wⱼ of a penalised column, |zⱼ'y| / ‖zⱼ‖, and ‖zⱼ‖."""
+    top = strongest = longest = 0.0
+    for j in range(len(zy)):
+        top = max(top, abs(zy[j]) / weights[j] if weights[j] else 0.0)
+        strongest = max(strongest, abs(zy[j]) / norms[j] if norms[j] else 0.0)
+        longest = max(longest, norms[j])
+    return top, strongest, longest

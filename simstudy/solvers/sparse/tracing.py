@@ -1,11 +1,11 @@
 """The kernel that Python calls: a whole path on each training set, and its errors."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from simstudy.core.arrays import Indices, Matrix, Vector
-from simstudy.solvers.compiler import compiled, inner
+from simstudy.solvers.compiler import in_place, inner
 from simstudy.solvers.simd.lanes import LANES, load, plus_product, spread, store
 from simstudy.solvers.simd.pointers import aligned, as_pointers
 from simstudy.solvers.simd.products import subtract_tile
@@ -16,16 +16,15 @@ from simstudy.solvers.sparse.working_set import hold_out
 from simstudy.solvers.sparse.workspace import (
     CROWDED,
     DUAL,
-    FAR,
     SIZE,
     SOLVED,
-    STUCK,
     TRAINING,
     USED,
     Workspace,
 )
 
 BATCH = 32  # held-out rows that are predicted at once
+LAST_STAGE = 1e-9  # below this share of its start, a descent goes straight to its target
 LOST = 2e-13  # the round-off in c, as a share of the level that zeroes β
 NEGLIGIBLE = 5e-9  # round-off in c, as a share of the penalty
 SMALL_PIVOT = 1e-3  # as a share of its column's norm
@@ -46,59 +45,94 @@ class Trace(NamedTuple):
 
 
 def new_trace(levels: Vector, top: float, p: int, folds: int) -> Trace:
-    steps, (used, row_of) = len(levels), np.full((2, p), -1)
+    steps, (used, row_of) = len(levels), np.empty((2, p), np.int64)
     block = aligned(p + BATCH + folds, steps, zeroed=False)
-    block[p:] = 0
+    block[p + BATCH :] = 0
     path, residuals, errors = block[:p], block[p : p + BATCH], block[p + BATCH :]
     return Trace(steps, levels, top, used, row_of, path, np.empty((p, BATCH)), residuals, errors)
 
 
-@compiled
-def trace_folds(workspace: Workspace, result: Trace, rows: Indices, ends: Indices) -> bool:
-    """For each fold, rows[start:end], the path without it. Returns whether all are certified."""
+@in_place
+def trace_folds(
+    workspace: Workspace, result: Trace, rows: Indices, ends: Indices, is_net: Literal[True] | None
+) -> bool:
+    """For each fold, rows[start:end], the path without it. Returns whether all are certified.
+
+    `is_net` is None for the Lasso, for which numba then compiles none of the elastic net's code.
+    """
     w, trace, start = as_pointers(workspace), as_pointers(result), 0
-    for fold, end in enumerate(ends):
-        held = as_pointers(rows[start:end])
-        hold_out(w, held, end - start)
-        if _descend(w, trace) != SOLVED:
+    for fold in range(len(ends)):
+        held, count = as_pointers(rows[start:]), ends[fold] - start
+        hold_out(w, held, count)
+        for j in range(w.problem.p):
+            trace.row_of[j] = -1
+        w.counts[USED] = 0
+        if not (_descend_lasso(w, trace) if is_net is None else _descend_net(w, trace)):
             return False
-        _add_errors(w, trace, held, end - start, trace.errors[fold])
-        start = end
+        _add_errors(w, trace, held, count, trace.errors[fold])
+        start += count
     return True
 
 
 @inner
-def _descend(w: Workspace, trace: Trace) -> int:
+def _descend_lasso(w: Workspace, trace: Trace) -> bool:
     """Record the path on the training set, whose levels are in proportion to its rows."""
-    problem, share = w.problem, w.counts[TRAINING] / w.problem.n
-    for j in range(problem.p):
-        trace.row_of[j] = -1
-    w.counts[USED], level, before, step, status = 0, np.inf, np.inf, 0, SOLVED
+    share, level, step = w.counts[TRAINING] / w.problem.n, np.inf, 0
     while step < trace.steps:
-        target, smallest = share * trace.levels[step], 1e-9 * min(level, trace.top)
+        target, smallest = share * trace.levels[step], LAST_STAGE * min(level, trace.top)
+        while level > target:
+            stage = _next_stage(level, target, 0.8, trace.top)
+            stage = stage if stage > smallest else target
+            if level < np.inf:
+                homotopy.slide(w, level, stage)
+                correlate(w)
+            if settle(w, stage, _ahead(level, stage)) != SOLVED:
+                return False
+            level = stage
+        last = step if w.problem.screened else _glide(w, trace, share, step)
+        if not _record(w, trace, share, step, last):
+            return False
+        level, step = (share * trace.levels[last] if last > step else level), last + 1
+    return True
+
+
+@inner
+def _descend_net(w: Workspace, trace: Trace) -> bool:
+    """The same for the elastic net, which turns to its dual method once it is crowded."""
+    share, level, before = w.counts[TRAINING] / w.problem.n, np.inf, np.inf
+    for step in range(trace.steps):
+        target, smallest = share * trace.levels[step], LAST_STAGE * min(level, trace.top)
         while level > target and not (w.counts[DUAL] and _pull_is_lost(w, level, trace.top)):
-            # Short stages keep the working set small and Newton's start good.
-            short = max(target, min(level * (0.35 if problem.ridge_ratio else 0.8), trace.top))
+            short, status = _next_stage(level, target, 0.35, trace.top), SOLVED
             stage = short if short > smallest or w.counts[DUAL] else target
-            ahead = stage * max(2 * stage / level - 1, 0.6)  # the strong rule, for a like stage
             if w.counts[DUAL]:
                 dual_newton.predict(w, before, level, stage)
             else:
-                status = _move(w, level, stage, ahead)
-                if status == CROWDED and problem.ridge_ratio:
+                refactor(w, w.problem.ridge_ratio * stage)
+                status = settle(w, stage, _ahead(level, stage))
+                if status == CROWDED:
                     stage = short
                     dual_newton.take_over(w, stage)
             if w.counts[DUAL]:
-                status = dual_newton.settle_dual(w, stage, ahead)
+                status = dual_newton.settle_dual(w, stage, _ahead(level, stage))
             if status != SOLVED:
-                return status
+                return False
             before, level = level, stage
-        last = step if problem.screened or problem.ridge_ratio else _glide(w, trace, share, step)
-        if not _is_accurate(w, share * trace.levels[last]):
-            return STUCK
-        _record(w, trace, share, step, last)
-        level, step = (share * trace.levels[last] if last > step else level), last + 1
-    return SOLVED
+        if not _record(w, trace, share, step, step):
+            return False
+    return True
+
+
+@inner
+def _next_stage(level: float, target: float, ratio: float, top: float) -> float:
+    """Short stages keep the working set small and Newton's start good."""
+    return max(target, min(level * ratio, top))
+
+
+@inner
+def _ahead(level: float, stage: float) -> float:
+    """A little past the next stage, if that is like this one."""
+    return stage * max(1.2 * stage / level - 0.2, 0.6)
 
 
 @inner
@@ -120,17 +154,6 @@ def _glide(w: Workspace, trace: Trace, share: float, step: int) -> int:
 
 
 @inner
-def _move(w: Workspace, level: float, stage: float, ahead: float) -> int:
-    """From the solution at one level to the certified solution at a lower one."""
-    if w.problem.ridge_ratio:
-        refactor(w, w.problem.ridge_ratio * stage)
-    elif level < np.inf:
-        homotopy.slide(w, level, stage)
-        correlate(w)
-    return settle(w, stage, ahead)
-
-
-@inner
 def _pull_is_lost(w: Workspace, level: float, top: float) -> bool:
     """Whether the penalty is below round-off, so that this solution serves every lower level."""
     if level > LOST * top:
@@ -148,27 +171,26 @@ def _is_accurate(w: Workspace, level: float) -> bool:
     It matters to the fit where large coefficients cancel. On the whole sample the coefficients
     themselves are wanted, and a small pivot is enough to blur them.
     """
-    problem, reach, sharpest = w.problem, FAR, 0.0
+    problem, active, norms, reach = w.problem, w.active, w.members.norms, np.inf
+    if w.counts[TRAINING] == problem.n and not problem.ridge_ratio:
+        for i in range(w.counts[SIZE]):
+            if SMALL_PIVOT * norms[active.place[i]] * w.factor.reciprocals[i] > 1:
+                return False
+    excess = rounding(w) - problem.floor
+    if excess <= 0:
+        return True
     for i in range(w.counts[SIZE]):
-        norm = w.members.norms[w.active.place[i]]
-        sharpest = max(sharpest, norm * w.factor.reciprocals[i])
-        if w.active.pull[i]:
-            reach = min(reach, abs(w.active.pull[i]) / norm)
-    if w.counts[TRAINING] == problem.n and not problem.ridge_ratio and sharpest > 1 / SMALL_PIVOT:
+        if active.pull[i]:
+            reach = min(reach, abs(active.pull[i]) / norms[active.place[i]])
+    return bool(excess <= NEGLIGIBLE * level * reach < np.inf)
+
+
+@inner
+def _record(w: Workspace, trace: Trace, share: float, first: int, last: int) -> bool:
+    """β at the last step, and at the earlier ones on the same linear piece, if it is accurate."""
+    if not _is_accurate(w, share * trace.levels[last]):
         return False
-    return rounding(w) <= problem.floor + NEGLIGIBLE * level * (reach if reach < FAR else 0.0)
-
-
-@inner
-def _least_coefficient(w: Workspace, position: int) -> float:
-    """A smaller one is only round-off at a knot of the Lasso."""
-    norm: float = w.members.norms[w.active.place[position]]
-    return 0.0 if w.problem.ridge_ratio else w.problem.floor / norm
-
-
-@inner
-def _record(w: Workspace, trace: Trace, share: float, first: int, last: int) -> None:
-    """β at the last step, and at the earlier ones on the same linear piece."""
+    least = 0.0 if w.problem.ridge_ratio else w.problem.floor  # less is round-off at a knot
     for i in range(w.counts[SIZE]):
         j = w.members.column[w.active.place[i]]
         row = trace.row_of[j]
@@ -177,10 +199,12 @@ def _record(w: Workspace, trace: Trace, share: float, first: int, last: int) -> 
             trace.used[row], w.counts[USED] = j, row + 1
             for start in range(0, trace.steps, LANES):
                 store(trace.path[row], start, spread(0.0))
-        end, slope, least = w.active.beta[i], w.active.direction[i], _least_coefficient(w, i)
-        for step in range(first, last + 1):
+        end, slope, norm = w.active.beta[i], w.active.direction[i], w.problem.norms[j]
+        trace.path[row][last] = end if abs(end) * norm > least else 0.0
+        for step in range(first, last):
             beta = end - slope * share * (trace.levels[step] - trace.levels[last])
-            trace.path[row][step] = beta if abs(beta) > least else 0.0
+            trace.path[row][step] = beta if abs(beta) * norm > least else 0.0
+    return True
 
 
 @inner

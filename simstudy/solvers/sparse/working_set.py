@@ -5,7 +5,16 @@ import numpy as np
 from simstudy.core.arrays import Indices, Vector
 from simstudy.solvers.compiler import inner
 from simstudy.solvers.simd.lanes import LANES, any_negative, load
-from simstudy.solvers.simd.products import dot, dot_rows, subtract_rows, subtract_tile
+from simstudy.solvers.simd.products import (
+    STREAMS,
+    add_multiple,
+    copy,
+    dot,
+    dot_pairs,
+    dot_rows,
+    subtract_rows,
+    subtract_tile,
+)
 from simstudy.solvers.sparse.workspace import (
     CHUNK,
     CURRENT,
@@ -21,6 +30,8 @@ from simstudy.solvers.sparse.workspace import (
 )
 
 SINGLE_EPSILON = float(np.finfo(np.float32).eps)
+NEARLY = 0.99  # a column joins if its c is set to reach this share of its bound
+EXACT_COST = 200  # testing a column exactly costs about as much as searching this many
 _spare_places = inner(spare_places)
 
 
@@ -87,7 +98,10 @@ def _start_empty(w: Workspace, rows: Indices, count: int) -> None:
     for i in range(m, m + LANES):
         screen.y[i] = 0.0
     for j in range(problem.p):
-        screen.reach[j] = problem.weights[j] / problem.norms[j]
+        screen.reach[j], screen.slopes[j] = problem.weights[j] / problem.norms[j], 0.0
+    for i in range(m + LANES):
+        screen.reference[i] = 0.0
+    screen.passed[0] = np.inf
 
 
 @inner
@@ -119,21 +133,26 @@ def find_residual(w: Workspace) -> None:
 def recruit(w: Workspace, level: float, ahead: float, noise: float) -> bool:
     """Whether a column outside the working set violates its condition at the current residual.
 
-    Such columns join it, as do those that would at the lower level `ahead`. The pass is over a
-    rough copy of Z, a quarter of its size. A column that this leaves in doubt is tested exactly.
+    Such columns join it, as do those that are set to reach their bound by the level `ahead`. The
+    search is over a rough copy of Z, a quarter of its size, and is skipped while the residual is
+    close to that of the last search. A column that this leaves in doubt is tested exactly.
     """
     problem, screen, m = w.problem, w.screen, w.counts[TRAINING]
     length = np.sqrt(dot(screen.residual, screen.residual, m))
     if length <= noise:
         return False
-    for i in range(m):
-        screen.rough_residual[i] = screen.residual[i] * (1 / (length * ROUGH_NORM))
-    rough_c, zeros = screen.rough_c, screen.rough_zeros
-    subtract_rows(rough_c, zeros, screen.rough_residual, screen.rough, screen.rows, m, problem.p)
+    bound, along = level * (1 + RELATIVE_TOLERANCE), dot(screen.residual, screen.reference, m)
+    copy(screen.residual, screen.work, m)
+    add_multiple(screen.work, -along, screen.reference, m)
+    doubt = np.sqrt(dot(screen.work, screen.work, m)) + length * _rough_error(m)
+    if _count_doubtful(w, bound, along, doubt) > problem.p // EXACT_COST:
+        _search(w, level, length)
+        along, doubt = length, length * _rough_error(m)
 
-    bound, doubt = level * (1 + RELATIVE_TOLERANCE), length * _rough_error(m)
     for j in range(problem.p):
-        screen.margins[j] = ahead * screen.reach[j] - abs(rough_c[j]) * length - doubt
+        c, reach = along * screen.rough_c[j], screen.reach[j]
+        later = NEARLY * ahead * reach - abs(c + (level - ahead) * screen.slopes[j])
+        screen.margins[j] = min(later, bound * reach - abs(c) - doubt)
     vacancy, violated, fresh = -1, False, 0
     for start in range(0, problem.p, LANES):
         if not any_negative(load(screen.margins, start)):
@@ -141,13 +160,15 @@ def recruit(w: Workspace, level: float, ahead: float, noise: float) -> bool:
         for j in range(start, start + LANES):
             if not screen.margins[j] < 0:
                 continue
-            gap = _outsider_gap(w, j, bound, length, doubt, noise)
+            gap = _outsider_gap(w, j, bound, along, doubt, noise)
             violated |= gap < 0
-            if gap >= 0 and ahead == level:  # a mere tie must not displace the next to enter
-                continue
+            if gap >= 0:
+                gap = _distance(w, j, screen.reach[j], along, level, ahead)
+                if NEARLY * gap > 1:
+                    continue
             if vacancy < 0:
                 if not fresh:
-                    _measure_gaps(w, bound, noise)
+                    _measure_gaps(w, along, level, ahead)
                 vacancy = _vacancy(w)
             if vacancy == w.counts[MEMBERS] or gap < screen.gaps[vacancy]:
                 fresh = _join(w, j, vacancy, fresh)
@@ -157,17 +178,50 @@ def recruit(w: Workspace, level: float, ahead: float, noise: float) -> bool:
 
 
 @inner
+def _count_doubtful(w: Workspace, bound: float, along: float, doubt: float) -> int:
+    screen, count = w.screen, 0
+    for j in range(w.problem.p):
+        count += bound * screen.reach[j] - abs(along * screen.rough_c[j]) < doubt
+    return count
+
+
+@inner
+def _search(w: Workspace, level: float, length: float) -> None:
+    """Every column's rough product with the residual, and how fast that is changing."""
+    screen, m, p = w.screen, w.counts[TRAINING], w.problem.p
+    for i in range(m):
+        screen.reference[i] = screen.residual[i] * (1 / length)
+        screen.rough_residual[i] = screen.reference[i] * (1 / ROUGH_NORM)
+    rough_c, zeros = screen.rough_c, screen.rough_zeros
+    subtract_rows(rough_c, zeros, screen.rough_residual, screen.rough, screen.rows, m, p)
+    if level < 0.999 * screen.passed[0]:
+        per_level, screen.passed[0] = 1 / (screen.passed[0] - level), level
+        for j in range(p):
+            c = length * rough_c[j]
+            screen.slopes[j], screen.earlier_c[j] = (c - screen.earlier_c[j]) * per_level, c
+
+
+@inner
 def _outsider_gap(
-    w: Workspace, j: int, bound: float, length: float, doubt: float, noise: float
+    w: Workspace, j: int, bound: float, along: float, doubt: float, noise: float
 ) -> float:
     """How far column j is from its bound: roughly, unless that leaves the sign in doubt."""
     screen = w.screen
-    gap: float = bound * screen.reach[j] - abs(screen.rough_c[j]) * length + noise
+    gap: float = bound * screen.reach[j] - abs(along * screen.rough_c[j]) + noise
     if abs(gap) <= doubt:
         _training_column(w, j, screen.work)
         c = dot(screen.work, screen.residual, w.counts[TRAINING])
         gap = bound * screen.reach[j] - abs(c) / w.problem.norms[j] + noise
     return gap
+
+
+@inner
+def _distance(
+    w: Workspace, j: int, reach: float, along: float, level: float, ahead: float
+) -> float:
+    """Column j's bound at the level `ahead`, over the c that it is set to have there."""
+    c = along * w.screen.rough_c[j] + (level - ahead) * w.screen.slopes[j]
+    return float(ahead * reach / (abs(c) + 1 / FAR))
 
 
 @inner
@@ -177,11 +231,13 @@ def _rough_error(m: int) -> float:
 
 
 @inner
-def _measure_gaps(w: Workspace, bound: float, noise: float) -> None:
+def _measure_gaps(w: Workspace, along: float, level: float, ahead: float) -> None:
     members = w.members
     for place in range(w.counts[MEMBERS]):
-        gap = (bound * members.weights[place] - abs(members.c[place])) / members.norms[place]
-        w.screen.gaps[place] = max(gap + noise, 0.0) - FAR * members.is_active[place]
+        w.screen.gaps[place] = -FAR
+        if not members.is_active[place]:
+            j, reach = members.column[place], members.weights[place] / members.norms[place]
+            w.screen.gaps[place] = _distance(w, j, reach, along, level, ahead)
 
 
 @inner
@@ -223,14 +279,20 @@ def _fill_in(w: Workspace, fresh: int) -> None:
         _training_column(w, members.column[place], columns[place])
         members.zy[place] = dot(columns[place], screen.y, m)
         members.c[place] = dot(columns[place], screen.residual, m)
+        if w.counts[DUAL]:
+            w.dual.c[place], w.dual.signs[place] = dot(columns[place], w.dual.residual, m), 0.0
+            w.dual.earlier_c[place] = dot(columns[place], w.dual.earlier, m)
     if not w.counts[DUAL]:
-        for first in range(0, count, LANES):  # so that each column is fetched once
+        together = (fresh + 1) // STREAMS * STREAMS  # each pass over the members serves several
+        screen.fresh[fresh] = screen.fresh[0]
+        for i in range(0, together, STREAMS):
+            dot_pairs(gram, columns, screen.fresh, i, count, m)
+        for i in range(together, fresh):
+            dot_rows(gram[screen.fresh[i]], columns, columns[screen.fresh[i]], 0, count, m)
+        for other in range(count):
             for i in range(fresh):
-                place = screen.fresh[i]
-                dot_rows(gram[place], columns, columns[place], first, first + 1, m)
-        for i in range(fresh):
-            for other in range(count):
                 gram[other][screen.fresh[i]] = gram[screen.fresh[i]][other]
+        for i in range(fresh):
             row, rate = gram[screen.fresh[i]], 0.0
             for position in range(w.counts[SIZE] * w.counts[CURRENT]):
                 rate -= row[w.active.place[position]] * w.active.direction[position]

@@ -1,6 +1,8 @@
 """What the kernels work on. They see each array as a pointer, so sizes are fields of their own."""
 
-from typing import NamedTuple
+import threading
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +16,8 @@ RELATIVE_TOLERANCE = 1e-10  # on the conditions, as a share of the penalty
 FAR = 1e300  # added to a bound, to put it out of reach
 ROUGH_NORM = 32_000.0  # no entry of a column with this norm overflows a 16-bit integer
 CHUNK = 128  # held-out rows that are worked on at once
+SMALL = 64  # with no more columns than this, problems take turns at one workspace
+MOVED = 16  # columns that join or leave the dual Hessian at once
 
 # The places in `counts`: active columns, members of the working set, training rows, columns that
 # the path has used, whether `direction` is up to date, and whether the dual method has taken over.
@@ -28,6 +32,7 @@ class Problem(NamedTuple):
     zy: Vector  # Z'y
     weights: Vector
     norms: Vector  # of Z's columns
+    longest: float  # of those norms
     gram: Matrix  # Z'Z, unless `screened`
     screened: bool
     centred: bool
@@ -68,24 +73,34 @@ class Screen(NamedTuple):
     rows: Indices  # of the training set
     fresh: Indices  # the places that have just changed hands
     rough_residual: Vector
-    rough_c: Vector
+    rough_c: Vector  # each column's product with `reference`, over its norm
     rough_zeros: Vector
+    earlier_c: Vector  # c / norm at the pass before
+    slopes: Vector  # the rate of change of that as the level falls
     reach: Vector  # wⱼ / normⱼ, or inf for a member
     margins: Vector  # negative for the columns that are about to reach their bound
     gaps: Vector  # by place: how far each member is from its bound
     y: Vector
     residual: Vector
+    reference: Vector  # the residual at the last pass over the rough copy, scaled to length one
     work: Vector
+    passed: Vector  # holds the level of `earlier_c`
 
 
 class Dual(NamedTuple):
     hessian: Matrix  # Σ zⱼzⱼ' over the active columns
+    moved: Matrix  # the columns that are joining or leaving that sum
+    signed: Matrix  # the same, times −1 or 1
+    pull: Vector  # Σ sign(βⱼ)·zⱼ
     residual: Vector
     earlier: Vector  # residual / level, at the level before
+    lack: Vector  # y − Zβ − residual
     step: Vector
-    c: Vector  # by place, as are the next two
+    c: Vector  # by place, as are the rest
+    earlier_c: Vector
     change: Vector
     beta: Vector
+    signs: Vector
 
 
 class Fold(NamedTuple):
@@ -110,18 +125,36 @@ class Workspace(NamedTuple):
 
 def spare_places(size: int) -> int:
     """How many inactive members a screened working set keeps beside `size` active ones."""
-    return 24 + size // 16
+    return 16 + size // 32
 
 
 def new_workspace(problem: Problem, room: int) -> Workspace:
+    """Zeroed memory for a problem. A small problem has it only until this thread asks again."""
+    if problem.screened or problem.p > SMALL:
+        return _allocate(problem, room)
+    workspace, blocks = _reusable(problem.p, room, threading.get_ident())
+    for block in blocks:
+        block.fill(0)
+    return Workspace(problem, *workspace[1:])
+
+
+@lru_cache(maxsize=32)
+def _reusable(p: int, room: int, thread: int) -> tuple[Workspace, list[Any]]:
+    """Laying out dozens of arrays takes longer than solving a small problem does."""
+    w = _allocate(_SMALLEST._replace(p=p, screened=False), room)
+    return w, [part.base for part in (w.counts, w.zeros, w.members.gram, w.factor.R)]
+
+
+def _allocate(problem: Problem, room: int) -> Workspace:
     n, p = problem.n, problem.p
     has_dual = problem.ridge_ratio > 0 and room < p
     in_gram = min(p, room + spare_places(room)) if problem.screened else p
     places = p if has_dual else in_gram
     side = max(room, n) if has_dual else room
-    length = max(places, side, CHUNK)
-    vectors = aligned(24, length)
+    length = max(places, side) + LANES
+    vectors = aligned(27, length)
     counts, column, place, fresh = np.zeros((4, length + LANES), np.int64)
+    held = NOTHING if problem.screened else aligned(CHUNK, p)
     return Workspace(
         problem,
         room,
@@ -130,21 +163,26 @@ def new_workspace(problem: Problem, room: int) -> Workspace:
         Active(place, *vectors[7:12]),
         Factor(aligned(side + LANES, side), *vectors[12:15]),
         _screen(problem, places, vectors[15], fresh) if problem.screened else _NO_SCREEN,
-        Dual(aligned(n + LANES, n) if has_dual else NOTHING, *vectors[16:22]),
-        Fold(np.empty(p + 1), NOTHING if problem.screened else aligned(CHUNK, p), vectors[22]),
-        zeros=vectors[23],
+        Dual(*(_dual_matrices(n) if has_dual else [NOTHING] * 3), *vectors[16:26]),
+        Fold(np.empty(p + 1), held, np.empty(CHUNK)),
+        zeros=vectors[26],
         in_order=np.arange(CHUNK),
     )
+
+
+def _dual_matrices(n: int) -> list[Matrix]:
+    block = aligned(2 * MOVED + n + LANES, n)
+    return [block[2 * MOVED :], block[:MOVED], block[MOVED : 2 * MOVED]]
 
 
 def _screen(problem: Problem, places: int, gaps: Vector, fresh: Indices) -> Screen:
     n, p = problem.n, problem.p
     rough, scale = aligned(n, p, np.int16), ROUGH_NORM / np.maximum(problem.norms, 1e-300)
     np.multiply(problem.Z, scale, out=rough[:, :p], casting="unsafe")
-    vectors = *aligned(3, max(n, p), np.float32), *aligned(2, p), gaps, *aligned(3, n)
+    vectors = *aligned(3, max(n, p), np.float32), *aligned(4, p), gaps, *aligned(5, n)
     return Screen(rough, aligned(places + LANES, n), np.empty(n, np.int64), fresh, *vectors)
 
 
 NOTHING, _ONE = np.zeros((1, 1)), np.ones(1)
-_SMALLEST = Problem(1, 1, NOTHING, _ONE, _ONE, _ONE, _ONE, NOTHING, True, True, 0.0, 0.0)
+_SMALLEST = Problem(1, 1, NOTHING, _ONE, _ONE, _ONE, _ONE, 1.0, NOTHING, True, True, 0.0, 0.0)
 _NO_SCREEN = _screen(_SMALLEST, 1, _ONE, np.zeros(1, np.int64))  # of the right types, never read
