@@ -1,5 +1,7 @@
 """What an estimator returns: `Fits` for a block, and `Fit` for one data set."""
 
+from __future__ import annotations  # so that help() shows short names for the array types
+
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
