@@ -5,9 +5,11 @@ import shutil
 import textwrap
 from collections.abc import Mapping
 
+from simstudy.core.shell import command_line
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "examples:\n  simstudy list\n  simstudy list | grep lasso"
+    parser.epilog = "example:\n  simstudy list"
 
 
 def execute(arguments: argparse.Namespace) -> int:
@@ -22,7 +24,7 @@ def execute(arguments: argparse.Namespace) -> int:
         **{
             f"{group} (simstudy run {group}=NAME)": found for group, found in choices.groups.items()
         },
-        "Measures (* on request: simstudy run 'measures=[NAME]')": {
+        f"Measures (* on request: {command_line('run', 'measures=[NAME]')})": {
             f"{kind.name}{'[…]' * kind.of_estimand}{'*' * kind.on_request}": kind.description
             for kind in all_measures()
             if kind.name

@@ -2,12 +2,12 @@
 
 import argparse
 import re
-import shlex
 import unicodedata
 from pathlib import Path
 from string import Template
 
 from simstudy.core.errors import InputError
+from simstudy.core.shell import command_line
 
 TEMPLATES = Path(__file__).with_name("templates")
 
@@ -31,7 +31,7 @@ def execute(arguments: argparse.Namespace) -> int:
             file.write(text)
     argument = f"./{study}" if str(study).startswith("-") else str(study)
     print(f"Wrote {' and '.join(map(str, files))}. Edit them, or run the study as it is:\n")
-    print(f"  simstudy run {shlex.quote(argument)}")
+    print(f"  {command_line('run', argument)}")
     return 0
 
 

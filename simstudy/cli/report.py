@@ -1,10 +1,10 @@
 """`simstudy report`: the HTML report, tables and plots of a finished study."""
 
 import argparse
-import shlex
 from pathlib import Path
 
 from simstudy.core.errors import InputError
+from simstudy.core.shell import command_line
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +20,7 @@ def execute(arguments: argparse.Namespace) -> int:
     try:
         results = load(arguments.folder)  # first, so that a wrong folder is refused at once
     except InputError as error:
-        meant = [f"\n  simstudy report {shlex.quote(str(f))}" for f in _near(arguments.folder)]
+        meant = [f"\n  {command_line('report', folder)}" for folder in _near(arguments.folder)]
         raise InputError(f"{error} Did you mean:{''.join(meant)}") if meant else error from None
 
     from simstudy.report.outputs import PLOTS, TABLES

@@ -14,10 +14,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--dry-run", action="store_true", help="show the config and the scenarios, and stop"
     )
     parser.add_argument("--fresh", action="store_true", help="compute everything again")
-    parser.epilog = """examples:
+    parser.epilog = f"""examples:
   simstudy run
   simstudy run sparse_vs_dense replications=200
-  simstudy run dgp=sparse dgp.p=20,500 dgp.snr=2 'estimator=[ols,ridge_loo,lasso_cv]'
+  {command_line("run", "dgp=sparse", "dgp.p=20,500", "estimator=[ols,ridge_loo,lasso_cv]")}
   simstudy run my_study.yaml precision=0.01 --jobs 4
 
 The same command resumes a run that was stopped. `simstudy list` shows the choices."""

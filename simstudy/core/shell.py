@@ -25,7 +25,8 @@ def replay_command(
 def _for_windows(word: str) -> str:
     if re.fullmatch(r"[\w./\\:=+-]+", word):
         return word
-    if re.search(r"[$`%]", word):  # cmd has no quotes that keep these as text, so use PowerShell's
-        return "'" + word.replace("'", "''") + "'"
+    # No quotes keep these as text in both shells, so use PowerShell's, which may also be curly.
+    if re.search(r"[$`“”„]|%[A-Za-z_].*%", word):
+        return "'" + re.sub("(['‘’‚‛])", r"\1\1", word) + "'"
     # Backslashes are doubled where a quote follows them.
     return '"' + re.sub(r'(\\*)("|$)', r"\1\1\2\2", word) + '"'
