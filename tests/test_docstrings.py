@@ -72,3 +72,9 @@ def test_help_is_free_of_the_validators(name):
 
 def test_a_signature_shows_the_options_and_their_defaults():
     assert str(inspect.signature(simstudy.Lasso)).startswith("(penalty=None, *, folds=10, grid=")
+
+
+def test_the_reference_page_lists_each_public_name_once():
+    page = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
+    first_cells = re.findall(r"(?m)^\| (`.*?) \|", page)
+    assert sorted(re.findall(r"`(\w+)`", "".join(first_cells))) == sorted(simstudy.__all__)
