@@ -149,11 +149,13 @@ def _of_metric(view: StudyView, metric: str) -> TableSpec:
 
 
 def _of_estimands(view: StudyView, metrics: Sequence[str]) -> TableSpec:
+    first, *others = dict.fromkeys(str(view.metrics[name].estimand) for name in metrics)
+    several = "Chosen coefficients" if _are_coefficients(view) else "Estimands"
     return TableSpec(
         metrics=tuple(metrics),
-        rows=("estimator", "estimand"),
+        rows=("estimator", "estimand") if others else ("estimator",),
         columns=("measure",),
-        caption="Chosen coefficients" if _are_coefficients(view) else "Estimands",
+        caption=several if others else f"Estimates of {view.labels.estimand(first, inline=True)}",
     )
 
 

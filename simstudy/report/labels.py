@@ -96,8 +96,9 @@ class Labeller:
         unmarked = name in self.oracles and "oracle" not in default.lower()
         return self._label(name, default + " (oracle)" * unmarked)
 
-    def estimand(self, name: str) -> Label:
-        return self._label(name, f"Coefficient {name}" if name.isdigit() else name)
+    def estimand(self, name: str, inline: bool = False) -> Label:
+        kind = "coefficient " if inline else "Coefficient "
+        return self._label(name, kind * name.isdigit() + name)
 
     def metric(self, name: str) -> Label:
         """Return the label of a metric of the summary, or of a column of the replications."""
@@ -118,8 +119,7 @@ class Labeller:
         return self._label(name, name)
 
     def _of_estimand(self, label: Label, estimand: str) -> Label:
-        name = self._label(estimand, "coefficient " * estimand.isdigit() + estimand)
-        return label + " (" + name + ")"
+        return label + " (" + self.estimand(estimand, inline=True) + ")"
 
     def _label(self, name: str, default: str) -> Label:
         return self.own.get(name) or Label.of(one_line(default if self.readable else name))

@@ -58,7 +58,7 @@ def test_skips_failures_and_infinite_risks_are_marked(awkward, labels):
     assert row_of(text, 30)[1] == "skipped"
     assert text.count("needs p < n") == 1
     assert "dgp.p=30; dgp.p=40" in text
-    for words in (*labels, "[red]too <i>large", "Max <e>", "Chosen coefficients"):
+    for words in (*labels, "[red]too <i>large", "Max <e>", "Estimates of coefficient 1"):
         assert words in text
 
 

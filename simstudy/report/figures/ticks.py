@@ -1,6 +1,7 @@
 """Tick labels that fit their room."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,9 @@ def name_across(
 ) -> float:
     """Name categories along the bottom, upright if they fit. Return the further inches taken."""
     slot = wide / len(names)
-    texts = [folded(name, slot - GAP, most=4) for name in names]
-    upright = all(longest_word(name) <= slot - GAP for name in names)
+    texts = [folded(name, max(slot - GAP, longest_word(name)), most=4) for name in names]
+    widths = [0, *map(inches, texts), 0]  # a long word may take room that its neighbours leave
+    upright = all((left + right) / 2 + GAP <= slot for left, right in pairwise(widths))
     upright = upright and max(map(depth, texts)) <= 3 * line_height()
     look: dict[str, Any] = {}
     if not upright:
