@@ -1,12 +1,23 @@
 """What a worker is doing, in memory that its supervisor can read even while the worker hangs."""
 
 import builtins
+import mmap
+import os
 import sys
 from collections.abc import Callable
 from typing import Any
 
 SIZE = 32  # bytes
 IDLE, DRAWING, MEASURING = 0, -1, -2  # a step above zero is the fit of that method, from 1
+
+
+def shared_memory(file: str) -> mmap.mmap:
+    """Map a file, which Windows then deletes as soon as no process maps it."""
+    descriptor = os.open(file, os.O_RDWR | getattr(os, "O_TEMPORARY", 0))
+    try:
+        return mmap.mmap(descriptor, SIZE)
+    finally:
+        os.close(descriptor)
 
 
 class Activity:

@@ -5,7 +5,6 @@ crash or a hang in a user's code costs that process alone, and is traced to its 
 """
 
 import atexit
-import mmap
 import os
 import pickle
 import subprocess
@@ -21,7 +20,7 @@ from typing import Any
 
 import psutil
 
-from simstudy.engine.activity import IDLE, SIZE, Activity
+from simstudy.engine.activity import IDLE, SIZE, Activity, shared_memory
 
 TICK, SLOW = 0.05, 2.0  # seconds
 # Ctrl-C is left to the parent. It is set aside first, since the imports take a while.
@@ -59,8 +58,8 @@ class WorkerProcess:
         descriptor, self._file = tempfile.mkstemp(prefix=f"simstudy-worker-{os.getpid()}-")
         with os.fdopen(descriptor, "r+b") as file:
             file.truncate(SIZE)
-            self._memory = mmap.mmap(descriptor, SIZE)
-        self._activity, self._answers = Activity(self._memory), SimpleQueue[bytes | None]()
+        self._activity = Activity(shared_memory(self._file))
+        self._answers = SimpleQueue[bytes | None]()
         flags = ("yes" if flag else "" for flag in (team.has_user_code, team.has_timeout))
         path = [str(Path(entry).absolute()) for entry in (*sys.path, team.module_folder)]
         self._process = subprocess.Popen(

@@ -1,7 +1,6 @@
 """The inside of a worker process: it takes a task from its supervisor, and answers, until told."""
 
 import io
-import mmap
 import os
 import pickle
 import sys
@@ -20,7 +19,7 @@ import psutil
 
 from simstudy.core.errors import InputError, RunError, SimstudyError
 from simstudy.core.user_code import own_the_generators
-from simstudy.engine.activity import DRAWING, IDLE, MEASURING, SIZE, Activity
+from simstudy.engine.activity import DRAWING, IDLE, MEASURING, Activity, shared_memory
 from simstudy.engine.file_reads import FileRead, FileReads
 from simstudy.engine.fingerprint import Fingerprints, package_digest
 from simstudy.engine.fitting import Fitter, Work
@@ -117,9 +116,9 @@ def serve(supervisor: str, activity_file: str, has_user_code: str, has_timeout: 
     tasks, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    with Path(activity_file).open("r+b") as file:
-        activity = Activity(mmap.mmap(file.fileno(), SIZE))
-    with suppress(OSError):  # on Windows the supervisor removes it
+    sys.stdout = sys.stderr  # it can print any letter, which a pipe's encoding on Windows cannot
+    activity = Activity(shared_memory(activity_file))
+    with suppress(OSError):  # Windows may refuse, and then deletes it later
         Path(activity_file).unlink()
     threading.Thread(target=_end_with, args=(int(supervisor), activity), daemon=True).start()
     own_the_generators()

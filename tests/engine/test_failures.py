@@ -106,3 +106,13 @@ def test_a_failure_of_the_machine_is_tried_again_and_any_other_is_kept(run, here
     (here / "level").write_text("1")
     again = run(dgp="sparse", estimator=methods, out="a", replications=5)
     assert again.computed == 5 and again.failures.estimator.tolist() == ["divides"]
+
+
+def test_a_method_can_print_letters_that_the_encoding_lacks(run, monkeypatch, capfd):
+    def chatty(X, y):
+        print("β is zero")
+        return [0] * 20
+
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")  # that of a pipe on Windows
+    assert run(dgp="sparse", estimator={"chatty": chatty}, replications=2).failures.empty
+    assert " is zero" in capfd.readouterr().err
