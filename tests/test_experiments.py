@@ -16,7 +16,7 @@ def test_every_estimator_has_a_risk_or_a_reason_in_every_scenario(name, tmp_path
     study = load_study(name, ["replications=2"])
     assert study.aim.endswith("?")
     results = run_study(study, tmp_path, jobs=1)
-    risks = results.summary.query("metric in ['wmse', 'rmse[effect]']")
+    risks = results.summary.query("metric == @results.main_metric")
     assert np.isfinite(risks.value).all() and (risks.replications == 2).all()
     assert len(risks) + len(results.skips) == sum(len(s.estimators) for s in study.scenarios)
     assert set(results.skips.estimator) <= {"ols", "best_subset"}  # they stop at a large p

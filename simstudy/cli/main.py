@@ -26,7 +26,7 @@ COMMANDS = {
     "replay": "rebuild one replication, and fit it with full tracebacks",
     "clean": "list or remove the stored fits that the latest run does not use",
     "list": "list the studies, DGPs, estimators, measures, checks and figures",
-    "new": "write a small study with an estimator of your own",
+    "new": "write a small study with functions of your own",
 }
 
 

@@ -14,22 +14,32 @@ TEMPLATES = Path(__file__).with_name("templates")
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="the study's name, or the path of its file")
-    parser.epilog = "examples:\n  simstudy new my_study\n  simstudy new paper/adaptive.yaml"
+    parser.add_argument(
+        "--kind",
+        choices=("regression", "general"),
+        default="regression",
+        help="a method of your own for a built-in regression (the default), or a study of any"
+        " data, with its own DGP",
+    )
+    parser.epilog = "examples:\n  simstudy new my_study\n  simstudy new paper/tests --kind general"
 
 
 def execute(arguments: argparse.Namespace) -> int:
     study = _study_path(arguments.name)
     module = _module_name(study.stem)
-    files = {study: "study.yaml.txt", study.with_name(f"{module}.py"): "methods.py.txt"}
+    files = {study: "yaml", study.with_name(f"{module}.py"): "py"}
     for path in (*files, study.with_suffix(".yaml"), study.with_suffix(".yml")):
         if path.exists() or path.is_symlink():
             raise InputError(f"{path} exists already: choose another name.")
     study.parent.mkdir(parents=True, exist_ok=True)
-    for path, template in files.items():
-        text = Template((TEMPLATES / template).read_text("utf-8")).substitute(module=module)
+    for path, suffix in files.items():
+        template = (TEMPLATES / f"{arguments.kind}.{suffix}.txt").read_text("utf-8")
+        text = Template(template).substitute(module=module)
         with path.open("x", encoding="utf-8") as file:
             file.write(text)
     argument = f"./{study}" if str(study).startswith("-") else str(study)
+    if arguments.kind == "regression":
+        print("For a study that is no regression, add --kind general.")
     print(f"Wrote {' and '.join(map(str, files))}. Edit them, or run the study as it is:\n")
     print(f"  {command_line('run', argument)}")
     return 0

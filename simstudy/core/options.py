@@ -73,7 +73,7 @@ class _PlainHelp(ABCMeta):
         return [name for name in super().__dir__() if not name.startswith("_")]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Options(metaclass=_PlainHelp):
     """The base of every estimator, DGP and setting: its fields are its options."""
 

@@ -10,7 +10,7 @@ from simstudy.core.options import Options
 from simstudy.core.truth import Block, Truth
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class DGP(Options, ABC):
     """Equal options give equal draws. Making one is cheap: the work starts with `truth`."""
 

@@ -72,7 +72,8 @@ class FileReads:
                 self._busy.now = False
 
     def _add(self, path: str, function: str) -> None:
-        state = _state(path)
+        if (state := _state(path)) is None and not function:  # a library looking for its settings
+            return
         if path not in self._reads:
             self._reads[path] = FileRead(file_digest(path), state)
         read = self._reads[path]
@@ -111,7 +112,8 @@ def _opener(frame: FrameType | None) -> str | None:
 
 
 def function_name(code: CodeType) -> str:
-    return f"{code.co_filename}:{code.co_firstlineno}:{code.co_qualname}"
+    """Without its file, whose name does not survive the way to a worker."""
+    return f"{code.co_firstlineno}:{code.co_qualname}"
 
 
 def file_digest(path: str) -> str:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simstudy.core.arrays import Matrix, Vector, squared_norms
-from simstudy.core.draws import Sample
 from simstudy.core.errors import FitError, UsageError
 from simstudy.core.fits import Fits
 from simstudy.core.outputs import Estimate, Outputs
@@ -61,7 +60,7 @@ class Recorder:
 
     def add_test_risk(self, block: Block, outputs: Outputs) -> None:
         if isinstance(outputs, Fits):
-            intercept, coef = _intercepts(block, outputs)[0], outputs.coef[0]
+            intercept, coef = outputs.intercepts(block.data)[0], outputs.coef[0]
             risk = self._risk_on_test_rows(block, lambda X: np.asarray(X) @ coef + intercept)
             self.measured.column("prediction_risk")[block.data.first - self.shard.start] = risk
 
@@ -112,7 +111,7 @@ class Recorder:
         values = {self._vector: fits.coef}
         has_law = isinstance(truth, RegressionTruth) and truth.mean_x is not None
         if has_law or fits.intercept is not None:
-            values[INTERCEPT] = _intercepts(block, fits)
+            values[INTERCEPT] = fits.intercepts(block.data)
         if fits.inference is not None:
             shard.traits.has_inference = True
             if len(followed):
@@ -178,16 +177,6 @@ class Recorder:
         sums = GroupSums.zeros(shard.start, shard.stop, whitened.shape[1])
         (sums.add if self._is_block else sums.add_by_row)(shard.start, whitened)
         return sums
-
-
-def _intercepts(block: Block, fits: Fits) -> Vector:
-    """A method that returns slopes alone has the intercept ȳ − x̄'β̂."""
-    if fits.intercept is not None:
-        return fits.intercept
-    data = block.data
-    assert isinstance(data, Sample)
-    mean_x = data.regressors.shared("column means", lambda: data.X.sum(axis=0) / len(data.X))
-    return np.asarray(data.Y.sum(axis=1) / len(data.X) - fits.coef @ mean_x)
 
 
 def _overlaid(under: dict[str, Vector], over: dict[str, Vector]) -> dict[str, Vector]:

@@ -15,7 +15,7 @@ from simstudy.core.truth import ExactError, RegressionTruth, Tail, Truth
 from simstudy.core.weights import Weight
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Method(Options, ABC):
     """Anything that a study compares. A subclass writes `fit_block` and `skip_reason`."""
 
@@ -58,7 +58,7 @@ class Method(Options, ABC):
         return Tail.of(truth.noise_moments)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Estimator(Method):
     """A method that estimates the coefficients. A subclass writes `fit_block`."""
 

@@ -21,7 +21,7 @@ from simstudy.measures.columns import TAKEN
 MOST_COEFFICIENTS = 2000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Metric(Options, ABC):
     """A further number for each replication. The summary gives its mean."""
 

@@ -20,7 +20,7 @@ def test_the_printed_command_names_a_study_whose_estimator_works(name, capsys):
     estimator = load_study(study).scenarios[0].estimators["adaptive_lasso"]
     rng = np.random.default_rng(1)
     X, beta = rng.normal(size=(200, 6)), np.array([2.0, -1, 0, 0, 0, 0])
-    fit = estimator.method(X, X @ beta + 0.1 * rng.normal(size=200))
+    fit = estimator.method(X, X @ beta + 0.1 * rng.normal(size=200), np.arange(200) % 5)
     np.testing.assert_allclose(fit, beta, atol=0.04)
 
 
@@ -36,3 +36,10 @@ def test_nothing_is_overwritten(existing, tmp_path, capsys):
 def test_a_name_that_could_not_be_run_is_refused(name, tmp_path):
     assert main(["new", name]) == 2
     assert not list(tmp_path.iterdir())
+
+
+def test_the_general_study_finds_the_median_better_in_heavy_tails(run):
+    assert main(["new", "tails", "--kind", "general"]) == 0
+    summary = run("tails.yaml", "dgp.df=3,30", replications=400).summary
+    heavy, light = summary.query("estimator == 'median' and metric == 'rmse_ratio[centre]'").value
+    assert heavy < 1 < light

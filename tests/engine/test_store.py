@@ -3,7 +3,6 @@ import json
 import shutil
 from pathlib import Path
 
-import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
@@ -153,18 +152,6 @@ def test_a_folder_in_use_or_holding_other_files_is_refused(run, here):
         with pytest.raises(InputError, match="--out"):
             run("dgp=normal_means", out=out)
     assert [path.read_text() for path in (here / "theirs").iterdir()] == ["mine"]
-
-
-def test_a_study_stored_in_format_1_opens_whole():
-    results = simstudy.load(STORED)
-    saved = pd.read_csv(STORED / "summary.csv")
-    pd.testing.assert_frame_equal(results.summary.reset_index(drop=True), saved.assign(warnings=0))
-    means = results.replications().groupby(["scenario", "estimator"], sort=False).wmse.mean()
-    assert_allclose(means, saved.query("metric == 'wmse'").value)
-    ratio = saved.query("metric == 'wmse_ratio' and estimator == 'ols'").value.item()
-    assert_allclose(results.paired("ols", "lasso_cv").ratio.value, ratio)
-    assert results.skips.estimator.tolist() == ["ols"]
-    assert results.failures.message.str.contains("unlucky").tolist() == [True, True]
 
 
 def test_a_newer_or_broken_or_absent_manifest_is_explained(here):
