@@ -50,7 +50,7 @@ def test_the_readme_shows_what_the_default_study_prints(here, capsys):
 
 
 def test_an_estimator_takes_one_source_file_and_one_yaml_file(here, run):
-    (_, source), (_, preset) = blocks("docs/architecture.md", "py", "yaml")
+    (_, source), (_, preset), _ = blocks("docs/architecture.md", "py", "yaml")
     (here / "marginal.py").write_text(source)
     (here / "estimator").mkdir()
     (here / "estimator/marginal.yaml").write_text(preset.replace("simstudy.estimators.", ""))

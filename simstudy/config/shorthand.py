@@ -25,7 +25,9 @@ def settings(key: Key, value: Any, folder: Path) -> Iterator[Setting]:
             yield key, list(members)
         for label, member in members.items():
             if member is not None or key == ADDED:
-                yield from settings((*ESTIMATOR, label), member or label, folder)
+                yield from settings(
+                    (*ESTIMATOR, label), label if member is None else member, folder
+                )
     elif key == ("metrics",) and not isinstance(value, dict | None):
         yield from settings(key, _labelled(key, value), folder)
     elif isinstance(value, dict) and (value or len(key) == 1 or holds_object(key)):

@@ -99,10 +99,6 @@ class EffectEstimator(Method):
             raise InputError('validation has no effect unless the rule is "validation".')
         return self.estimate(sample).estimates[EFFECT]
 
-    @property
-    def further_numbers(self) -> tuple[str, ...]:
-        return ("controls",)
-
     def controlling_for(self, sample: Sample, controls: Indices) -> Outputs:
         """Return OLS of the sample's y on d and these controls."""
         check_variation(sample, residual(Equation.TREATMENT.sample(sample), controls))

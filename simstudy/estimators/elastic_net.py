@@ -77,10 +77,6 @@ class ElasticNet(Penalised):
             return Tail.of(truth.noise_moments)
         return super().tail(truth)
 
-    @property
-    def further_numbers(self) -> tuple[str, ...]:
-        return () if self.ridge_penalty is None else ("ridge_penalty",)
-
     def fit_block(self, data: Sample) -> Fits:
         families = [self._candidates(data, value) for value in self._ridge_values]
         best, penalty, curve = self.choose(families, data)

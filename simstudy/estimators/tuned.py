@@ -161,14 +161,6 @@ class Tuned(Tunable):
         reason = next(filter(None, reasons), None)
         return f"in a training set, {reason}" if reason and rows < n else reason
 
-    @property
-    def further_numbers(self) -> tuple[str, ...]:
-        return *self.variants[0].further_numbers, *self._numbers(0)
-
-    def with_settings(self, **settings: float) -> Self:
-        variants = [variant.with_settings(**settings) for variant in self.variants]
-        return self if variants[0] is self.variants[0] else self._with(variants=variants)
-
     def with_truth(self, truth: Truth) -> Self:
         told = [variant.with_truth(truth) for variant in self.variants]
         return super().with_truth(truth)._with(variants=told)

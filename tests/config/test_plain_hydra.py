@@ -23,12 +23,18 @@ def plain_hydra(folder, name, overrides=()):
         return compose(name, [f"hydra.searchpath=['file://{CONF.as_posix()}']", *overrides])
 
 
+def bare(function):
+    return function if function.keywords else function.func
+
+
 def assert_same_objects(config, scenario):
     """A function needs `_partial_: true` beside its `_target_`, or plain Hydra would call it."""
     dgp, estimators = instantiate(config.dgp), instantiate(config.estimator, _convert_="all")
-    assert as_data(dgp if isinstance(dgp, DGP) else ss.CustomDGP(dgp)) == as_data(scenario.dgp)
+    assert as_data(dgp if isinstance(dgp, DGP) else ss.CustomDGP(bare(dgp))) == as_data(
+        scenario.dgp
+    )
     assert [
-        (label, as_data(method if isinstance(method, Method) else Custom(method)))
+        (label, as_data(method if isinstance(method, Method) else Custom(bare(method))))
         for label, method in estimators.items()
     ] == [(label, as_data(method)) for label, method in scenario.estimators.items()]
     assert (config.seed, config.replications) == (scenario.seed, scenario.replications)

@@ -99,7 +99,7 @@ INSIDE = {
     "dispatched": "@singledispatch\ndef g(x): return 0\ng.register(int, lambda x: C)\n"
     "def NAME(X, y): return ols(X, y, g(1))",
     "vectorised": "v = np.vectorize(lambda b: b * C)\ndef NAME(X, y): return v(ols(X, y))",
-    "default_dict": "D = collections.defaultdict(lambda: C)\ndef NAME(X, y): return ols(X, y, D[0])",
+    "defaulted": "D = collections.defaultdict(lambda: C)\ndef NAME(X, y): return ols(X, y, D[0])",
     "callable": "class K:\n def __call__(s, X, y): return ols(X, y, C)\nNAME = K()",
     "bound": "class B:\n def f(s, X, y): return ols(X, y, s.c)\nb = B(); b.c = C\nNAME = b.f",
     "rare_branch": "def NAME(X, y): return ols(X, y, C if y[0] > 5 else 1)",
