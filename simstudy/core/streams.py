@@ -2,7 +2,9 @@
 
 from enum import IntEnum
 
-import numpy as np
+from numpy.random import PCG64, Generator, SeedSequence
+
+from simstudy.core.seeding import seed_sequence
 
 
 class Stream(IntEnum):
@@ -21,9 +23,9 @@ class Stream(IntEnum):
     BOOTSTRAP = 11
     TREATMENT = 12
 
-    def generator(
-        self, seed: int, block: int = 0, rows: int = 0, columns: int = 0
-    ) -> np.random.Generator:
+    def generator(self, seed: int, block: int = 0, rows: int = 0, columns: int = 0) -> Generator:
         # A key of fixed length, in 32-bit words, so that no two keys can run together.
         key = (int(self), rows, columns, *divmod(block, 2**32))
-        return np.random.Generator(np.random.PCG64(np.random.SeedSequence(seed, spawn_key=key)))
+        return Generator(
+            PCG64(seed_sequence(seed, key) if block else SeedSequence(seed, spawn_key=key))
+        )
