@@ -21,7 +21,7 @@ from simstudy.core.errors import InputError, SimstudyError, suggest
 COMMANDS = {
     "run": "run a study, or a sweep of settings",
     "verify": "confirm the theorems numerically",
-    "figures": "draw the figures, as PDF, PNG and CSV",
+    "figures": "write a study's declared figures and tables, or the book's figures",
     "report": "write the HTML report and the tables of a finished study",
     "replay": "rebuild one replication, and fit it with full tracebacks",
     "clean": "list or remove the stored fits that the latest run does not use",

@@ -47,8 +47,9 @@ def closing_tables(view: StudyView) -> list[TableSpec]:
     main, custom = view.metrics[view.main_metric], _custom(view)
     if view.grid.size == 1:
         metrics = headline_metrics(view)
-        metrics += [] if main.estimand else view.named(["wmse", "bias2", "variance"])
-        tables = [_of_estimators([*metrics, *custom], "Performance" if main.estimand else "Risk")]
+        is_risk = main.measure and not main.estimand
+        metrics += view.named(["wmse", "bias2", "variance"]) if is_risk else []
+        tables = [_of_estimators([*metrics, *custom], "Risk" if is_risk else "Performance")]
     else:
         metrics = list(dict.fromkeys([*headline_metrics(view), *custom]))
         tables = [_of_metric(view, metric) for metric in metrics]
@@ -96,8 +97,8 @@ def automatic_figures(view: StudyView) -> Iterator[tuple[str, FigureSpec]]:
     axes = view.extract(first).remaining(["estimator"])
     if first.kind is None and axes[1:] and view.grid.size >= LARGE_GRID:
         yield "nested_loop", _as_loops(view, first)
-    if risk_parts(view, main):
-        few = view.grid.size <= MOST_BAR_PANELS
+    few = view.grid.size <= MOST_BAR_PANELS  # then each scenario has a panel, else each estimator
+    if risk_parts(view, main) and (few or len(view.estimators) <= MOST_PANELS):
         along = ["estimator"] if few else [key for axis in axes for key in axis]
         spec = FigureSpec(kind="bias_variance", x=tuple(along), wrap=None if few else 1)
         yield "bias_variance", replace(spec, sharey=False)

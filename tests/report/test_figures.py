@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from matplotlib import pyplot
 
-from simstudy import Unshrunk
+from simstudy import Shrinkage, Unshrunk
 from simstudy.report.contents import automatic_figures, risk_figure
 
 
@@ -156,3 +156,9 @@ def test_a_large_grid_gets_nested_loops(run_means):
     view = run_means(settings, replications=2).view()
     assert risk_figure(view).kind == "nested_loop"
     assert [name for name, _ in automatic_figures(view)] == ["wmse", "nested_loop", "bias_variance"]
+
+
+def test_no_automatic_figure_has_a_panel_for_each_of_very_many_estimators(run_means):
+    estimators = {str(w): Shrinkage(w=w / 70) for w in range(70)}
+    view = run_means([{"lam": lam} for lam in range(16)], estimators, replications=2).view()
+    assert [name for name, _ in automatic_figures(view)] == ["wmse"]
