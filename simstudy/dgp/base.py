@@ -9,6 +9,8 @@ from simstudy.core.errors import OptionError
 from simstudy.core.options import Options
 from simstudy.core.truth import Block, Truth
 
+TEST_ROWS = 1000  # at least so many score a prediction, where its risk has no formula
+
 
 @dataclass(frozen=True, eq=False)
 class DGP(Options, ABC):

@@ -16,7 +16,7 @@ from simstudy.core.streams import Stream
 from simstudy.core.truth import Block, RegressionTruth, Truth
 from simstudy.core.user_code import Role, call_seeded, copied, name_of
 from simstudy.core.weights import Identity, Weight
-from simstudy.dgp.base import DGP
+from simstudy.dgp.base import DGP, TEST_ROWS
 from simstudy.dgp.covariances import given_covariance
 from simstudy.dgp.draw import Draw
 
@@ -87,10 +87,21 @@ class CustomDGP(DGP):
             )
 
     def test_rows(self, truth: Truth, seed: int, replication: int) -> tuple[Any, Vector]:
+        """Put whole samples end to end: on a small one alone, a median risk would be too low."""
+        assert isinstance(truth, RegressionTruth)
         _refuse_intercept(self, seed)
-        data = self._block(None, seed, replication, Role.TEST).data
-        assert isinstance(data, Sample)
-        return data.by_name()["X"], data.X @ truth.coef
+
+        def samples() -> list[Any]:
+            rng, calls = Stream.TEST.generator(seed, replication), math.ceil(TEST_ROWS / truth.n)
+            return [copied(_as_draw(self.function(rng)).data["X"]) for _ in range(calls)]
+
+        parts = self._call(samples, seed, replication, Role.TEST)
+        try:
+            X = np.vstack([as_matrix(part, "X") for part in parts])
+        except ValueError as error:
+            raise self._refusal(replication, f"returned an unusable X. {error}") from None
+        is_frame = hasattr(parts[0], "iloc") and hasattr(parts[0], "columns")
+        return type(parts[0])(X, columns=parts[0].columns) if is_frame else X, X @ truth.coef
 
     def memory(self) -> int:
         """Unknown until the function has run."""

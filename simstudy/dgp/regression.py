@@ -15,13 +15,11 @@ from simstudy.core.options import Count, NonNegative, Positive
 from simstudy.core.streams import Stream
 from simstudy.core.truth import Block, NoiseCovariance, RegressionTruth, Truth
 from simstudy.core.weights import Weight
-from simstudy.dgp.base import DGP, agreed_size, replications_per_block
+from simstudy.dgp.base import DGP, TEST_ROWS, agreed_size, replications_per_block
 from simstudy.dgp.beta import Pattern, Sparse
 from simstudy.dgp.covariances import centred
 from simstudy.dgp.noise import Clustered, Heteroskedastic, Noise, Normal
 from simstudy.dgp.x import Design, Gaussian, GivenRows, GivenX, Independent, Orthonormal
-
-TEST_ROWS = 1000
 
 
 @dataclass(frozen=True)

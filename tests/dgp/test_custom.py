@@ -1,6 +1,7 @@
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from simstudy import CustomDGP, InputError
@@ -81,3 +82,16 @@ def test_a_changing_width_and_an_exception_are_explained():
     with pytest.raises(InputError, match="raised ZeroDivisionError") as refusal:
         draw(lambda rng: 1 / 0)
     assert isinstance(refusal.value.__cause__, ZeroDivisionError)
+
+
+@pytest.mark.parametrize("as_frame", [False, True])
+def test_the_test_rows_are_many_however_small_a_sample_is(as_frame):
+    def small(rng):
+        X = rng.normal(size=(3, 2))
+        return pd.DataFrame(X, columns=["a", "b"]) if as_frame else X, X @ beta, beta
+
+    dgp = CustomDGP(small)
+    rows, mean = dgp.test_rows(dgp.truth(1), seed=1, replication=0)
+    assert len(np.unique(np.asarray(rows), axis=0)) == 1002
+    assert mean == pytest.approx(np.asarray(rows) @ beta)
+    assert not as_frame or list(rows.columns) == ["a", "b"]
