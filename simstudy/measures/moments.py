@@ -35,6 +35,11 @@ class Paired(NamedTuple):
 UNKNOWN = Measured(math.nan, math.nan)
 
 
+def share_error(share: float, R: int) -> float:
+    """Return the error of a share of R draws: binomial, or at 0 and 1 Agresti and Coull's."""
+    return math.sqrt(share * (1 - share) / R if 0 < share < 1 else 2 * (R + 2) / (R + 4) ** 3)
+
+
 class Moments:
     def __init__(self, order: int = 2) -> None:
         self.count, self.centre = 0, 0.0
@@ -62,12 +67,11 @@ class Moments:
 
     @property
     def share(self) -> Measured:
-        """The mean of zeros and ones. Its error is binomial, or at 0 and 1 Agresti and Coull's."""
-        R = self.count
-        share = round(self.mean.value * R) / R if R else math.nan
-        if 0 < share < 1:
-            return Measured(share, math.sqrt(share * (1 - share) / R))
-        return Measured(share, math.sqrt(2 * (R + 2) / (R + 4) ** 3)) if R else UNKNOWN
+        """The mean of zeros and ones."""
+        if not (R := self.count):
+            return UNKNOWN
+        share = round(self.mean.value * R) / R
+        return Measured(share, share_error(share, R))
 
     @property
     def variance(self) -> Measured:

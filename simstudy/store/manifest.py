@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from simstudy.core.errors import InputError
 from simstudy.measures.base import Measure
+from simstudy.measures.medians import MedianOfScore
 
 FORMAT = 2
 Folder = Annotated[str, Field(pattern=r"^[0-9a-f]+(-\d+)?$")]  # it becomes part of a path
@@ -39,6 +40,7 @@ class MetricRecord(BaseModel):
     ranked: bool = False  # whether the least value is the best
     score: str | None = None  # the score of one fit whose mean it is, if it is one
     is_root: bool = False  # whether it is the square root of that mean
+    median_of: str | None = None  # the score of one fit whose median it is, if it is one
 
     @classmethod
     def of(cls, measure: Measure) -> Self:
@@ -51,6 +53,7 @@ class MetricRecord(BaseModel):
             ranked=measure.ranked,
             score=measure.scores[0] if measure.pairing else None,
             is_root=measure.pairing == "root",
+            median_of=measure.scores[0] if isinstance(measure, MedianOfScore) else None,
         )
 
     @property

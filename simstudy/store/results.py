@@ -36,7 +36,7 @@ class StoredResults:
         self.main_metric, self.metrics = manifest.main_metric, manifest.metrics
         self.presentation = manifest.presentation
         self.computed, self.reused = manifest.computed, manifest.reused
-        self.summary = self._with_settings(rows)
+        self.summary = self.with_settings(rows)
 
     @classmethod
     def of(cls, other: "StoredResults") -> Self:
@@ -66,7 +66,7 @@ class StoredResults:
             if (first := record.first_incident)
         ]
         names = "scenario", "estimator", "failures", "replication", "message", "replay"
-        return self._with_settings(pd.DataFrame(rows, columns=names))
+        return self.with_settings(pd.DataFrame(rows, columns=names))
 
     @cached_property
     def warnings(self) -> pd.DataFrame:
@@ -77,13 +77,13 @@ class StoredResults:
             if record.first_warning
         ]
         names = "scenario", "estimator", "warnings", "replication", "message"
-        return self._with_settings(pd.DataFrame(rows, columns=names))
+        return self.with_settings(pd.DataFrame(rows, columns=names))
 
     @cached_property
     def skips(self) -> pd.DataFrame:
         """For each estimator that does not apply to a scenario, the reason."""
         rows = [(i, *skip) for i, one in enumerate(self.scenarios) for skip in one.skipped.items()]
-        return self._with_settings(pd.DataFrame(rows, columns=["scenario", "estimator", "reason"]))
+        return self.with_settings(pd.DataFrame(rows, columns=["scenario", "estimator", "reason"]))
 
     def replications(
         self, scenario: int | None = None, estimator: str | None = None
@@ -102,7 +102,7 @@ class StoredResults:
         wanted = [(i, label) for i in numbers for label in self._scenario(i).estimators]
         wanted = [(i, label) for i, label in wanted if estimator in (None, label)]
         tables = [self._fits(*which) for which in wanted or [(numbers[0], estimator or "")]]
-        return self._with_settings(pd.concat(tables))
+        return self.with_settings(pd.concat(tables))
 
     def estimates(self, estimator: str, scenario: int = 0) -> pd.DataFrame:
         """Return the vectors that one estimator gave.
@@ -260,7 +260,8 @@ class StoredResults:
             index=pd.RangeIndex(len(self.scenarios), name="scenario"),
         )
 
-    def _with_settings(self, rows: pd.DataFrame) -> pd.DataFrame:
+    def with_settings(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Make the column `scenario` the index, and put that scenario's swept keys first."""
         settings = self._settings.take(rows["scenario"].to_numpy(dtype=int))
         rest = rows.drop(columns="scenario").set_axis(settings.index)
         return pd.concat([settings, rest], axis=1)
