@@ -22,6 +22,7 @@ COMMANDS = {
     "run": "run a study, or a sweep of settings",
     "verify": "confirm the theorems numerically",
     "figures": "write a study's declared figures and tables, or the book's figures",
+    "reproduce": "compare studies with the published numbers that they declare",
     "report": "write the HTML report and the tables of a finished study",
     "replay": "rebuild one replication, and fit it with full tracebacks",
     "clean": "list or remove the stored fits that the latest run does not use",
@@ -100,7 +101,7 @@ def _command(word: str) -> str:
 
 
 def _top_parser() -> argparse.ArgumentParser:
-    listing = "\n".join(f"  {name:9}{summary}" for name, summary in COMMANDS.items())
+    listing = "\n".join(f"  {name:11}{summary}" for name, summary in COMMANDS.items())
     parser = _Parser(
         prog="simstudy",
         usage="simstudy COMMAND [arguments]",

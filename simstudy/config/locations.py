@@ -60,6 +60,11 @@ def catalogue() -> Catalogue:
     )
 
 
+def shipped_with(key: str) -> list[str]:
+    """Return the names of the shipped studies whose files set this key."""
+    return [name for name, file in yaml_files(EXPERIMENTS).items() if key in read_yaml(file)]
+
+
 def _aim(file: Path) -> str:
     try:
         return " ".join(str(read_yaml(file).get("aim") or "").split())

@@ -13,17 +13,23 @@ from simstudy.report.incidents import incidents, replications_phrase
 from simstudy.report.labels import read_labels
 from simstudy.report.latex import to_document
 from simstudy.report.outputs import PAGE, RISK_PLOT, TABLES
+from simstudy.report.published.comparison import Comparison, as_frame
+from simstudy.report.published.declaration import declared_numbers
+from simstudy.report.published.matching import Matcher
+from simstudy.report.published.tables import comparison_table
 from simstudy.report.tables import ResultTable
-from simstudy.report.tabulate import MOST_ROWS, published_table
+from simstudy.report.tabulate import MOST_ROWS
 from simstudy.report.view import StudyView
 from simstudy.report.vocabulary import Vocabulary
 from simstudy.report.words import counted
+from simstudy.store.files import as_csv
 from simstudy.store.folder import write_files, written
 
 if TYPE_CHECKING:
     from simstudy.report.results import Results
 
 RISK, DECLARED, REPORT = "risk", "declared", "report"  # the groups of files
+PUBLISHED_CSV = "published.csv"  # a group of its own
 MOST_INCIDENTS = 100
 RISK_DPI = 150
 
@@ -39,7 +45,9 @@ def check(plan: Plan) -> None:
     """Refuse, before any fit, a declaration that names something which the study lacks."""
     if presentation := plan.study.presentation:
         read_labels(presentation.get("labels"))
-        Vocabulary.of_plan(plan).check_declared(presentation)
+        vocabulary = Vocabulary.of_plan(plan)
+        vocabulary.check_declared(presentation)
+        Matcher(vocabulary, plan.study.arguments).check(declared_numbers(presentation))
 
 
 def refresh(results: "Results", plot: bool) -> list[Path]:
@@ -51,6 +59,8 @@ def refresh(results: "Results", plot: bool) -> list[Path]:
         view = results.view()
         files[RISK_PLOT] = outputs.figure_of(view, risk_figure(view)).encode("png", RISK_DPI)
     left = write_files(folder, files, RISK)
+    if written(folder, PUBLISHED_CSV):
+        left += write_published(results, results.view().comparisons())
     if written(folder, REPORT):
         return left + write_report(results)
     return left + (write_declared(results) if written(folder, DECLARED) else [])
@@ -63,6 +73,12 @@ def write_declared(results: "Results") -> list[Path]:
     for name, figure in outputs.figures_of(view, automatic=False):
         files |= outputs.figure_files(name, figure)
     return write_files(results.folder, files, DECLARED)
+
+
+def write_published(results: "Results", comparisons: list[Comparison]) -> list[Path]:
+    """Write published.csv, and return its path if it was left alone."""
+    files = {PUBLISHED_CSV: as_csv(as_frame(results, comparisons))} if comparisons else {}
+    return write_files(results.folder, files, PUBLISHED_CSV)
 
 
 def write_report(results: "Results") -> list[Path]:
@@ -112,5 +128,5 @@ def _page(view: StudyView, tables: dict[str, ResultTable], pictures: list[Pictur
         incidents=incidents(results, MOST_INCIDENTS),
         pictures=pictures,
         tables=tables,
-        published=published_table(view),
+        published=[comparison_table(one, view.labels) for one in view.comparisons()],
     )

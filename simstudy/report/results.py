@@ -21,7 +21,7 @@ from simstudy.report.declarations import (
     declared_tables,
 )
 from simstudy.report.incidents import incidents
-from simstudy.report.published import PUBLISHED
+from simstudy.report.published.comparison import as_frame
 from simstudy.report.tables import ResultTable
 from simstudy.report.tabulate import tabulate
 from simstudy.report.view import StudyView
@@ -56,11 +56,12 @@ class Results(StoredResults):
 
     @cached_property
     def published(self) -> pd.DataFrame:
-        """Numbers from a paper, which line and point figures and the report set beside ours.
+        """The published numbers that the study declares, each beside its own.
 
-        Its columns are the swept keys, `estimator`, `metric`, `published` and `published_se`.
+        The columns are the swept keys, `estimator`, `metric`, `published`, `published_se`, `value`,
+        `mcse`, `z`, `verdict` and `note`. The index is the scenario's number.
         """
-        return pd.DataFrame(columns=[*self.swept, "estimator", "metric", *PUBLISHED])
+        return as_frame(self, self.view().comparisons())
 
     def plot(
         self, name: str | None = None, *, labels: Mapping[str, Any] | None = None, **options: Any
@@ -170,7 +171,7 @@ class Results(StoredResults):
 
     def view(self, labels: Mapping[str, Any] | None = None) -> StudyView:
         """Return the study as figures and tables see it, with any further labels."""
-        return StudyView(self, self.published, labels)
+        return StudyView(self, labels)
 
     def _repr_html_(self) -> str:
         from simstudy.report.markup import render

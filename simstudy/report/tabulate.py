@@ -12,7 +12,7 @@ from simstudy.report.declarations import TableSpec
 from simstudy.report.incidents import replications_phrase
 from simstudy.report.labels import Label, joined
 from simstudy.report.ranks import rank
-from simstudy.report.rounding import exact_beside, significant, with_error
+from simstudy.report.rounding import exact_beside, with_error
 from simstudy.report.tables import Heading, ResultTable, TableCell
 from simstudy.report.view import Extract, StudyView, Variable
 from simstudy.report.vocabulary import DIMENSIONS
@@ -134,28 +134,3 @@ def _remarks(extract: Extract, rows: pd.DataFrame) -> list[Label]:
                 message = message[:LONGEST_MESSAGE] + "…" * (len(message) > LONGEST_MESSAGE)
                 remarks.append(Label.of("The first warning of ") + name + f": “{message}”")
     return remarks
-
-
-def published_table(view: StudyView) -> ResultTable | None:
-    """Return the published numbers beside the study's own, if there are any."""
-    rows = view.summary.dropna(subset="published")
-    if rows.empty:
-        return None
-    spec = TableSpec(metrics=tuple(rows["metric"].unique()))
-    extract = view.extract(spec).with_rows(rows)
-    keys = [key for axis in view.grid.axes for key in axis]
-    down = extract.variable([*keys, "estimator", "metric"])
-    rows = rows.iloc[np.argsort(down.codes)[:MOST_ROWS]]
-    cells = []
-    for row in rows.itertuples():
-        error = "" if math.isnan(row.published_se) else significant(row.published_se, 2)
-        cells.append([TableCell(significant(row.published, 6), error), _cell(view, row, spec)])
-    return ResultTable(
-        caption=Label.of("Published numbers"),
-        stub_heads=[view.labels.key(name, short=True) for name in down.names],
-        stubs=[down.values(code) for code in range(len(rows))],
-        heads=[[Heading(Label.of(head))] for head in ("Published", "This study")],
-        rows=cells,
-        key="Standard errors are in parentheses.",
-        omitted=len(down.levels) - len(rows),
-    )

@@ -1,6 +1,8 @@
 """The tables that end a run."""
 
 import io
+from collections.abc import Sequence
+from dataclasses import replace
 
 from rich import box
 from rich.cells import cell_len
@@ -11,6 +13,8 @@ from rich.text import Text
 
 from simstudy.report.contents import closing_tables
 from simstudy.report.incidents import incidents
+from simstudy.report.published.comparison import Comparison
+from simstudy.report.published.tables import comparison_table
 from simstudy.report.tables import ResultTable
 from simstudy.report.tabulate import tabulate
 from simstudy.report.view import StudyView
@@ -48,6 +52,21 @@ def show(results: StoredResults, console: Console) -> None:
         ]
         console.print(Text("\n".join(["", tables[0].key, *signs, *oracles]), style="dim"))
     show_incidents(results, console)
+
+
+def show_comparisons(
+    results: StoredResults, comparisons: Sequence[Comparison], console: Console
+) -> None:
+    """Print each published table beside the study's numbers, with its notes."""
+    labels = replace(StudyView(results).labels, readable=False)
+    for comparison in comparisons:
+        table = comparison_table(comparison, labels)
+        console.print(Text(f"\n{one_line(results.name)}: {table.caption}", style="bold"))
+        if table.rows:
+            console.print(_render(table), crop=False)  # in parts, z would lose its numbers
+            console.print(Text(" ".join([table.key, *table.signs()]), style="dim"))
+        for remark in table.remarks:
+            console.print(Text(str(remark)))
 
 
 def show_incidents(results: StoredResults, console: Console) -> None:

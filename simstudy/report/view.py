@@ -15,24 +15,22 @@ from simstudy.report import default_labels
 from simstudy.report.declarations import Declaration
 from simstudy.report.grid import Levels, StudyGrid
 from simstudy.report.labels import Label, Labeller, joined, read_labels
-from simstudy.report.published import with_published
+from simstudy.report.published.comparison import Comparison, as_frame, compare
+from simstudy.report.published.declaration import declared_numbers
+from simstudy.report.published.matching import Matcher
 from simstudy.report.vocabulary import DIMENSIONS, Vocabulary
 from simstudy.report.words import spell
 from simstudy.store.results import StoredResults
 
 NUMBERS = ["value", "mcse", "exact", "replications", "failures", "warnings"]
+PUBLISHED = ["published", "published_se"]
 
 
 class StudyView:
     """A study's results, with its grid, its labels and any published numbers."""
 
-    def __init__(
-        self,
-        results: StoredResults,
-        published: pd.DataFrame | None = None,
-        labels: Mapping[str, Any] | None = None,
-    ) -> None:
-        self.results, self._published = results, published
+    def __init__(self, results: StoredResults, labels: Mapping[str, Any] | None = None) -> None:
+        self.results = results
         scenarios, manifest = results.scenarios, results.manifest
         settings = [scenario.settings for scenario in scenarios]
         self.grid = StudyGrid(settings, results.axes, manifest["config"], manifest["arguments"])
@@ -55,9 +53,20 @@ class StudyView:
     def summary(self) -> pd.DataFrame:
         """A row for each scenario, estimator and metric, with `published` and `published_se`."""
         rows = self.results.summary[["estimator", "metric", *NUMBERS]]
-        return with_published(
-            rows.rename_axis("scenario").reset_index(), self._published, self.grid
-        )
+        rows = rows.rename_axis("scenario").reset_index()
+        if not (comparisons := self.comparisons()):
+            return rows.assign(**dict.fromkeys(PUBLISHED, np.nan))
+        place = ["scenario", "estimator", "metric"]
+        points = as_frame(self.results, comparisons).reset_index()[[*place, *PUBLISHED]]
+        points = points.astype(dict.fromkeys(PUBLISHED, float)).drop_duplicates(place)
+        return rows.merge(points, on=place, how="left")
+
+    def comparisons(self, despite_overrides: bool = False) -> list[Comparison]:
+        """Return each published table beside the study. `Matcher.matches` explains the option."""
+        if not (tables := declared_numbers(self.results.presentation)):
+            return []
+        matcher = Matcher(self.vocabulary, self.results.manifest["arguments"])
+        return compare(self.results, matcher.matches(tables, despite_overrides))
 
     @property
     def main_metric(self) -> str:

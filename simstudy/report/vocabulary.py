@@ -58,9 +58,12 @@ class Vocabulary:
         known = self.columns if of_replications else self.metrics
         known = [*self.metrics, *known] if is_zip and known else known
         if known is not None:
-            # The name of a user's own number has no brackets.
-            doubtful = [name for name in spec.chosen_metrics if "[" in name or not self.open_ended]
-            refuse_unknown(spec.METRICS, doubtful, known)
+            self.check_metrics(spec.METRICS, spec.chosen_metrics, known)
+
+    def check_metrics(self, option: str, names: Iterable[str], known: Sequence[str]) -> None:
+        """Refuse a name that is not known, unless a user's method may yet give it."""
+        # The name of a user's own number has no brackets.
+        refuse_unknown(option, [n for n in names if "[" in n or not self.open_ended], known)
 
     def check_declared(self, presentation: Mapping[str, Any]) -> None:
         sections: dict[str, Mapping[str, Declaration]] = {

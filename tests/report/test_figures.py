@@ -4,7 +4,6 @@ import re
 
 import matplotlib
 import numpy as np
-import pandas as pd
 import pytest
 from matplotlib import pyplot
 
@@ -141,9 +140,10 @@ def test_stacks_show_the_squared_bias_within_the_risk(run_means, number):
 
 @pytest.mark.parametrize("kind", ["line", "point"])
 def test_published_points_are_overlaid_where_they_belong(run_means, kind):
-    results = run_means([{"lam": lam} for lam in (0, 1, 2)], {"unshrunk": Unshrunk()})
-    point = {"lam": 1.0, "estimator": "unshrunk", "metric": "wmse"}
-    results.published = pd.DataFrame([point | {"published": 17.5, "published_se": 0.25}])
+    table = {"source": "A paper", "estimator": "unshrunk", "metric": "wmse"}
+    table |= {"columns": ["lam", "value", "se"], "rows": [[1.0, 17.5, 0.25]]}
+    settings = [{"lam": lam} for lam in (0, 1, 2)]
+    results = run_means(settings, {"unshrunk": Unshrunk()}, {"published": {"one": table}})
     figure = results.plot(kind=kind)
     assert has_line(figure.axes[0], [1], [17.5])
     assert figure.axes[0].get_ylim()[1] > 17.5

@@ -11,9 +11,8 @@ from simstudy.report.figures.canvas import PaperFigure
 from simstudy.report.figures.chart import Chart, arrange
 from simstudy.report.figures.replications import with_replications
 from simstudy.report.labels import Label, joined
-from simstudy.report.published import PUBLISHED
 from simstudy.report.style import paper_style
-from simstudy.report.view import NUMBERS, Extract, StudyView
+from simstudy.report.view import NUMBERS, PUBLISHED, Extract, StudyView
 
 INTERVALS = "Bands and bars are 95% Monte Carlo intervals."
 LOOPS = (

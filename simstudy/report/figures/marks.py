@@ -66,6 +66,8 @@ def scale_values(canvas: Canvas) -> None:
             # An interval that runs down to zero would leave no room for the rest on a log scale.
             floor = np.minimum(values / 2, 2 * values) if is_log else -np.inf
             reach += [np.maximum(rows["low"], floor), rows["high"]]
+            low, high = published_interval(rows)
+            reach += [np.maximum(low, floor), high]
         if chart.spec.exact:
             reach.append(rows["exact"])
         if not is_log and 0 < values.min() < values.max() / 3:
@@ -97,8 +99,13 @@ def mark_points(
             pair = places[shown], heights[shown]
             panel.plot(*(pair[::-1] if chart.is_horizontal else pair), **style)
     if chart.spec.intervals:
-        published, margin = rows["published"], Z95 * rows["published_se"]
-        draw_bars(chart, panel, places, published - margin, published + margin, look, ls=":")
+        draw_bars(chart, panel, places, *published_interval(rows), look, ls=":")
+
+
+def published_interval(rows: pd.DataFrame) -> tuple[Any, Any]:
+    """Return the ends of each published number's 95% interval, NaN where it has none."""
+    margin = (Z95 * rows["published_se"]).where(np.isfinite(rows["published_se"]))
+    return rows["published"] - margin, rows["published"] + margin
 
 
 def draw_bars(
