@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from simstudy.config import load_study
+from simstudy.config.locations import shipped_with
 from simstudy.engine.runner import run_study
 from simstudy.gallery import FIGURES
 
@@ -25,8 +26,13 @@ def test_every_estimator_has_a_risk_or_a_reason_in_every_scenario(name, tmp_path
 
 def test_the_gallery_shows_every_experiment_and_figure():
     gallery = (ROOT / "docs" / "gallery.md").read_text(encoding="utf-8")
+    papers = (ROOT / "docs" / "papers.md").read_text(encoding="utf-8")
     for name in EXPERIMENTS:
-        assert f"simstudy run {name}" in gallery
+        if name in shipped_with("published"):
+            assert f"simstudy reproduce {name}" in papers and f"(images/{name}.png)" in papers
+            assert (ROOT / "docs" / "images" / f"{name}.png").stat().st_size < 60_000
+        else:
+            assert f"simstudy run {name}" in gallery
     for name in FIGURES:
         assert f"simstudy figures {name}" in gallery
         assert f"(images/{name}.png)" in gallery
