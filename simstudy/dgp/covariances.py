@@ -2,8 +2,9 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Annotated
+from functools import cache, cached_property
+from importlib import import_module
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
@@ -23,14 +24,18 @@ class AR1Correlation(Weight):
     rho: float
 
     def root(self, rows: Matrix) -> Matrix:
-        from simstudy.solvers.columns import ar1_backwards
-
-        return ar1_backwards(_one_layout(rows), self.rho, np.empty(rows.shape))
+        kernel = _kernels().ar1_backwards
+        return kernel(_one_layout(rows), self.rho, np.empty(rows.shape))  # type: ignore[no-any-return]
 
     def colour(self, rows: Matrix) -> Matrix:
-        from simstudy.solvers.columns import ar1_forwards
+        kernel = _kernels().ar1_forwards
+        return kernel(_one_layout(rows), self.rho, np.empty(rows.shape))  # type: ignore[no-any-return]
 
-        return ar1_forwards(_one_layout(rows), self.rho, np.empty(rows.shape))
+
+@cache
+def _kernels() -> Any:
+    """Imported late, so that a normal-means study never loads the compiler."""
+    return import_module("simstudy.solvers.columns")
 
 
 def _one_layout(rows: Matrix) -> Matrix:

@@ -84,7 +84,7 @@ class Regression(DGP):
                 "noise", "varies with the first regressor, which is constant: put another first."
             )
 
-    @property
+    @cached_property
     def block_size(self) -> int:
         shared = self.is_fixed and not self.beta.is_redrawn  # a block has one X and one truth
         return replications_per_block(max(self.shape)) if shared else 1
@@ -127,7 +127,7 @@ class Regression(DGP):
         truth, regressors = self.truth_in(truth, seed, block), self.regressors(truth, seed, block)
         rng = Stream.NOISE.generator(seed, block, truth.n)
         Y = self.errors(truth, regressors.X, rng, self.block_size)
-        Y += regressors.X @ truth.coef
+        Y += regressors.X.dot(truth.coef)
         validation = partial(self._validation, truth, seed)
         first = block * self.block_size
         return Block(
@@ -153,7 +153,7 @@ class Regression(DGP):
     ) -> Matrix:
         """Return `count` independent draws from rng of e given X and the truth, one in each row."""
         errors = self.noise.shocks(rng, (count, truth.n))
-        errors *= (truth.fixed_noise or self._noise_covariance(X)).sd
+        errors *= (truth.fixed_noise or self._usual_noise or self._noise_covariance(X)).sd
         return errors
 
     def further_rows(
@@ -225,6 +225,13 @@ class Regression(DGP):
         if not signal > 0:
             raise OptionError("snr", "cannot be reached, as Xβ is constant: change beta or x.")
         return beta * (self.sigma * math.sqrt(self.snr / signal))
+
+    @cached_property
+    def _usual_noise(self) -> NoiseCovariance | None:
+        """Ω, unless it depends on X."""
+        if isinstance(self.noise, Heteroskedastic):
+            return None
+        return self._noise_covariance(np.empty((self.shape[0], 1)))
 
     def _noise_covariance(self, X: Matrix) -> NoiseCovariance:
         z = X[:, 0]

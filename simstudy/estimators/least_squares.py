@@ -29,7 +29,7 @@ _NO_SIGMA = (
 def least_squares(data: Scaled, errors: Errors, chosen: Indices | None = None) -> Fits:
     """Return the least-squares solution; if columns are collinear, the one of minimum norm."""
     if chosen is not None:
-        data = replace(data, columns=data.columns.only(chosen))
+        data = data.only(chosen)
     spectrum = data.columns.spectrum
     sandwich = Sandwich(data, partial(ridge_smoother, spectrum, 0.0, data.clusters), errors)
     return data.fits(spectrum.solve(data.Y, 0.0), inference=sandwich)
@@ -70,7 +70,9 @@ class Ridgeless(Estimator):
 
     def fit_block(self, data: Sample) -> Fits:
         sample = scaled(data, self.intercept, self.standardize)
-        return least_squares(replace(sample, columns=self._columns(data.regressors)), self.errors)
+        if self.columns is not None:
+            sample = Scaled(self._columns(data.regressors), sample.Y, sample.mean_y, sample.clusters)
+        return least_squares(sample, self.errors)
 
     def exact(self, truth: Truth, weight: Weight) -> ExactError | None:
         assert isinstance(truth, RegressionTruth)

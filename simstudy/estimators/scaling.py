@@ -73,7 +73,7 @@ class Scaled:
 
     def fits(self, coef: Matrix, **details: Any) -> Fits:
         coef = self.columns.in_data_units(coef)
-        return Fits(coef, self.mean_y - coef @ self.columns.mean, **details)
+        return Fits(coef, self.mean_y - coef.dot(self.columns.mean), **details)
 
     def path(self, penalties: Vector, coef: Matrix, tau: Vector) -> Path:
         coef = self.columns.in_data_units(coef)

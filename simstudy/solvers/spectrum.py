@@ -27,12 +27,16 @@ class Spectrum:
 
     @cached_property
     def gram(self) -> Matrix:
-        return self.Z.T @ self.Z
+        return self.Z.T.dot(self.Z)  # type: ignore[no-any-return]
 
-    @cached_property
+    @property
     def small_gram(self) -> Matrix:
         """The smaller of Z'Z and ZZ'."""
-        return self.Z @ self.Z.T if self.wide else self.gram
+        return self._row_gram if self.wide else self.gram
+
+    @cached_property
+    def _row_gram(self) -> Matrix:
+        return self.Z @ self.Z.T
 
     @property
     def d(self) -> Vector:
@@ -76,19 +80,20 @@ class Spectrum:
             inside = self.U if Y is None else Y @ self.U
             return np.asarray((inside * (self.d / (self.d**2 + penalty))) @ self.V.T)
         if not self.wide:
-            right = self.Z if Y is None else Y @ self.Z
+            right = self.Z if Y is None else Y.dot(self.Z)
             return np.asarray(lapack.dpotrs(factor, right.T)[0].T)
         duals = lapack.dpotrs(factor, np.eye(self.n) if Y is None else Y.T)[0]
         return np.asarray(duals.T @ self.Z)
 
     def _cholesky(self, penalty: float) -> Matrix | None:
         if penalty not in self._factors and self.p:
-            A = np.array(self.small_gram.T, order="F")
+            A = self.small_gram.T.copy("F")
             if self.wide and self.centred:  # fill the null direction, which Z' maps to zero
                 A += A.trace() / self.n**2
-            A.flat[:: len(A) + 1] += penalty
+            if penalty:
+                A.flat[:: len(A) + 1] += penalty
             norm = lapack.dlange("1", A)
-            factor, failed = lapack.dpotrf(A, overwrite_a=True, clean=False)
+            factor, failed = lapack.dpotrf(A, 0, 0, 1)  # upper, not cleaned, in place
             sound = not failed and lapack.dpocon(factor, norm)[0] > WELL_CONDITIONED / 10
             self._factors[penalty] = factor if sound else None
         return self._factors.get(penalty)
