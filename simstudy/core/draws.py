@@ -1,4 +1,7 @@
-"""What a method sees: the data of a block of replications."""
+"""What a method sees: the data of a block of replications.
+
+These objects are made for every draw, so they are not frozen, which is slow. Their arrays are.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping
@@ -13,7 +16,7 @@ from simstudy.core.weights import Weight
 T = TypeVar("T")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Cache:
     """Keeps work that several estimators need, so that it is done once."""
 
@@ -26,7 +29,7 @@ class Cache:
         return result
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(eq=False, kw_only=True)
 class Data(Cache, ABC):
     """The data of replications first, first + 1, …
 
@@ -58,7 +61,7 @@ class Data(Cache, ABC):
         return further
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class NamedData(Data):
     """One replication of a user's DGP that is no regression."""
 
@@ -68,7 +71,7 @@ class NamedData(Data):
         return self.values
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Regressors(Cache):
     """One X. When X is fixed, every replication shares this object and the work kept in it."""
 
@@ -76,7 +79,7 @@ class Regressors(Cache):
     clusters: Indices | None = None  # (n,), coded 0, 1, 2, …
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Sample(Data):
     """Replications of a regression, all on the same X."""
 
@@ -110,7 +113,7 @@ class Sample(Data):
         return y  # type: ignore[no-any-return]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Means(Data):
     """Replications of θ̂, whose covariance is reported as scale · V."""
 

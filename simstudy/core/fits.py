@@ -14,7 +14,7 @@ from simstudy.core.errors import InputError
 from simstudy.core.outputs import Outputs
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Curve:
     """A tuning criterion along a method's settings: falling penalties, or rising model sizes."""
 
@@ -48,7 +48,7 @@ class Inference(Protocol):
         """Of the slopes, in a block of one."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Fits(Outputs):
     """The coefficients of a block of replications: slopes, or normal means."""
 

@@ -62,7 +62,7 @@ def critical_value(level: float, df: Any = None) -> Any:
     return stdtrit(distinct, (1 + level) / 2)[place]
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(eq=False, kw_only=True)
 class Outputs:
     """What a method gave on one replication. `Fits` extends it to the slopes of a block."""
 

@@ -25,7 +25,7 @@ class Stream(IntEnum):
 
     def generator(self, seed: int, block: int = 0, rows: int = 0, columns: int = 0) -> Generator:
         # A key of fixed length, in 32-bit words, so that no two keys can run together.
-        key = (int(self), rows, columns, *divmod(block, 2**32))
+        key = (int(self), rows, columns, block >> 32, block & 0xFFFFFFFF)
         return Generator(
             PCG64(seed_sequence(seed, key) if block else SeedSequence(seed, spawn_key=key))
         )

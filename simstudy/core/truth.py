@@ -91,7 +91,7 @@ class RegressionTruth(Truth):
     spherical_noise: bool = False  # Ω = σ²I whatever X is, and X's rows are independent
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Block:
     """Replications that follow each other and have one truth."""
 

@@ -40,7 +40,7 @@ def _kernels() -> Any:
 
 def _one_layout(rows: Matrix) -> Matrix:
     """Each other layout would be compiled again."""
-    return read_only(np.ascontiguousarray(rows, dtype=float))
+    return read_only(np.ascontiguousarray(rows, float))
 
 
 @dataclass(frozen=True, eq=False)

@@ -55,6 +55,7 @@ def fitting_conditions(dgp: DGP, log: WarningLog, has_user_code: bool) -> Iterat
             stack.enter_context(joblib.parallel_config("sequential"))
         stack.enter_context(one_thread(dgp))
         stack.enter_context(warnings.catch_warnings())
+        stack.enter_context(float_warnings())
         log.install()
         yield
 

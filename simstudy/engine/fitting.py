@@ -4,7 +4,7 @@ import pickle
 import time
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -29,6 +29,7 @@ FAILURES = Exception, SystemExit
 # These may be the machine's doing, so their draws are tried again in each run.
 PASSING = ImportError, OSError, MemoryError, EOFError, pickle.UnpicklingError
 USUAL = Measures()
+_UNCHANGED = nullcontext()
 
 # Once glibc has freed a block this large, it reuses smaller ones and stops mapping each afresh.
 np.empty(30 * 2**20, np.uint8)
@@ -72,6 +73,8 @@ class Fitter:
     def __init__(self, work: Work, activity: Activity | None = None, strict: bool = False) -> None:
         """A strict one raises what a run would record as a failure."""
         self.work, self.activity, self._strict = work, activity or Activity(), strict
+        # Only users' code changes how floating-point errors are handled.
+        self._own_float_state = float_warnings if work.has_user_code else lambda: _UNCHANGED
         self._log = WarningLog(work.warnings_fail)
         self._running: dict[str, tuple[Truth, Method]] = {}
         self._steps = {key: step for step, key in enumerate(work.methods, start=1)}
@@ -142,7 +145,7 @@ class Fitter:
         """Return the block that holds this replication."""
         truth, work = self.truth, self.work
         self.activity.begin(DRAWING, replication)
-        with float_warnings():
+        with self._own_float_state():
             return work.dgp.draw(truth, work.seed, replication // work.dgp.block_size)
 
     @contextmanager
@@ -179,7 +182,7 @@ class Fitter:
         shard = recorder.shard
         self.activity.begin(self._steps[key], rows.start)
         try:
-            with float_warnings():
+            with self._own_float_state():
                 outputs = self._method(key, block.truth).fit_block(block.data)
                 recorder.add(rows, block, outputs)
         except FAILURES as error:
@@ -210,7 +213,7 @@ class Fitter:
         for name, metric in (*risk, *self.work.measures.metrics):
             place = slice(rows.start - shard.start, rows.stop - shard.start)
             try:
-                with float_warnings():
+                with self._own_float_state():
                     if metric is None:
                         recorder.add_test_risk(block, outputs)
                     if metric is None or (values := metric.score(block, outputs)) is None:

@@ -36,6 +36,7 @@ class Recorder:
         self._truths: dict[int, Any] = {}  # of the replications whose truth is not the study's
         self._estimated: list[int] = []  # the rows that were given a vector one at a time
         self._is_block = False
+        self._has_law = isinstance(self._truth, RegressionTruth) and self._truth.mean_x is not None
 
     def add(self, rows: range, block: Block, outputs: Outputs) -> None:
         """Take one replication's outputs, or a block's if it holds all of the shard's rows."""
@@ -107,24 +108,24 @@ class Recorder:
         )
 
     def _add_fits(self, rows: range, block: Block, fits: Fits) -> None:
-        shard, truth, followed = self.shard, self._truth, self._fitter.followed
+        shard, at = self.shard, rows.start - self.shard.start
         values = {self._vector: fits.coef}
-        has_law = isinstance(truth, RegressionTruth) and truth.mean_x is not None
-        if has_law or fits.intercept is not None:
+        if fits.intercept is not None or self._has_law:
             values[INTERCEPT] = fits.intercepts(block.data)
         if fits.inference is not None:
             shard.traits.has_inference = True
-            if len(followed):
+            if len(followed := self._fitter.followed):
                 errors = fits.inference.standard_errors(self._fitter.contrasts)
                 values |= dict(zip(map(kept_se, followed + 1), errors.T, strict=True))
-        at = rows.start - shard.start
         if len(fits.coef) > 1:
             self._is_block, first = True, rows.start - block.data.first
             shard.columns |= {k: v[first : first + len(rows)] for k, v in values.items()}
         else:
             self._estimated.append(at)
             for name, value in values.items():
-                shard.column(name, *value.shape[1:])[at] = value[0]
+                if name not in shard.columns:
+                    shard.column(name, *value.shape[1:])
+                shard.columns[name][at] = value[0]
         if fits.penalty is not None:
             shard.column("penalty")[at : at + len(rows)] = fits.penalty
         if fits.ridge_weight is not None:

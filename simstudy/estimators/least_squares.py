@@ -1,6 +1,6 @@
 """Least squares: ordinary, of minimum norm, and on the columns that an oracle would choose."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -71,7 +71,9 @@ class Ridgeless(Estimator):
     def fit_block(self, data: Sample) -> Fits:
         sample = scaled(data, self.intercept, self.standardize)
         if self.columns is not None:
-            sample = Scaled(self._columns(data.regressors), sample.Y, sample.mean_y, sample.clusters)
+            sample = Scaled(
+                self._columns(data.regressors), sample.Y, sample.mean_y, sample.clusters
+            )
         return least_squares(sample, self.errors)
 
     def exact(self, truth: Truth, weight: Weight) -> ExactError | None:

@@ -15,7 +15,7 @@ from simstudy.solvers.folds import rows_by_label
 from simstudy.solvers.smoother import ROUND_OFF, Smoother
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Sandwich:
     """The estimated variances of a fit whose fitted values are Hy.
 

@@ -14,7 +14,7 @@ from simstudy.solvers.folds import split
 from simstudy.solvers.spectrum import Spectrum
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Columns:
     """Z = (X − mean) / scale, on all of X's columns or on those `chosen`."""
 
@@ -42,7 +42,7 @@ class Columns:
         return unscaled
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Scaled:
     """A sample as it is fitted: Y is centred when there is an intercept."""
 
@@ -89,15 +89,16 @@ def scaled_columns(regressors: Regressors, intercept: bool, standardize: bool) -
 
 
 def scaled(sample: Sample, intercept: bool, standardize: bool) -> Scaled:
-    def centre() -> tuple[Matrix, Vector]:
-        if len(sample) > 1:
-            mean = sample.Y.mean(axis=1) * intercept
-            return sample.Y - mean[:, None], mean
-        column, mean, _ = standardise(read_only(sample.Y.reshape(-1, 1)), intercept, False)
-        return column.reshape(1, -1), mean
-
     def compute() -> Scaled:
         columns = scaled_columns(sample.regressors, intercept, standardize)
-        return Scaled(columns, *sample.shared(("y", intercept), centre), sample.regressors.clusters)
+        return Scaled(columns, *_centred(sample.Y, intercept), sample.regressors.clusters)
 
     return sample.shared(("scaled", intercept, standardize), compute)
+
+
+def _centred(Y: Matrix, intercept: bool) -> tuple[Matrix, Vector]:
+    if len(Y) > 1:
+        mean = Y.mean(axis=1) * intercept
+        return Y - mean[:, None], mean
+    column, mean, _ = standardise(read_only(Y.reshape(-1, 1)), intercept, False)
+    return column.reshape(1, -1), mean

@@ -13,7 +13,7 @@ from simstudy.solvers.spectrum import Spectrum
 ROUND_OFF = 1e-12  # a leverage this close to one is one
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Span:
     """Orthonormal directions U, in each of which a fit leaves a share of y as residual.
 

@@ -46,9 +46,10 @@ class Spectrum:
     def U(self) -> Matrix:
         """Orthonormal to round-off, and orthogonal to the constant: leverages of one need that."""
         U, d, _ = self._parts
-        drifts = len(d) > 0 and d.max() ** 2 > DRIFTING * d.min() ** 2
+        sizes = d.tolist() or [1.0]
+        drifts = max(sizes) ** 2 > DRIFTING * min(sizes) ** 2
         if U is None:
-            U = self.Z @ (self.V / d)
+            U = self.Z.dot(self.V / d)
             if drifts:  # a Newton step towards the nearest orthonormal matrix
                 U = 1.5 * U - 0.5 * U @ (U.T @ U)
         return U - U.mean(axis=0) if self.centred and drifts else U
@@ -102,10 +103,10 @@ class Spectrum:
     def _parts(self) -> tuple[Matrix | None, Vector, Matrix | None]:
         if self.p == 0 or self.n == self.centred:
             return np.empty((self.n, 0)), np.empty(0), np.empty((self.p, 0))
-        squares, vectors = np.linalg.eigh(self.small_gram)
+        squares, vectors, failed = lapack.dsyevd(self.small_gram.T, 1, 1)
         if self.wide and self.centred:
             squares, vectors = squares[1:], vectors[:, 1:]
-        if squares[0] <= WELL_CONDITIONED * squares[-1]:
+        if failed or squares[0] <= WELL_CONDITIONED * squares[-1]:
             return _careful_svd(self.Z, self.n - self.centred)
         d = np.sqrt(squares)
         return (vectors, d, None) if self.wide else (None, d, vectors)
