@@ -134,7 +134,7 @@ class Builder:
             f"{key}={name}"
             for name, file in (self.library.files(group) if group else {}).items()
             if (target := getattr(simstudy, name_of(self.library.read(file).get(TARGET)), None))
-            if option in parameters(target)
+            if any(parameter.name == option for parameter in parameters(target))
         ]
         return f" It belongs to {' or '.join(owners)}." if owners else ""
 
