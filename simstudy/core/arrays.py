@@ -20,7 +20,7 @@ Array = TypeVar("Array", bound=NDArray[Any])
 def read_only(array: Array) -> Array:
     """A view that cannot be written to; the array itself is left as it was."""
     view = array.view()
-    view.setflags(False)  # by position, which is three times as quick
+    view.setflags(False)  # type: ignore[call-arg]  # a keyword takes three times as long
     return view
 
 
