@@ -17,6 +17,7 @@ from simstudy.estimators.lasso import Lasso
 from simstudy.estimators.ridge import Ridge
 
 US = "simstudy"
+SLOW_SECONDS, FAR_BEHIND = 0.2, 3  # a peer that is both is timed in the first round only
 Program = Callable[[Problem], tuple[float, Answer]]
 Peers = Mapping[str, Sequence[Program]]  # a peer's ordinary settings; none if it is not installed
 
@@ -27,6 +28,15 @@ class Gaps(NamedTuple):
     curve: float  # the worst relative difference between the tuning criteria
     choice: float  # the relative excess of our criterion at its penalty over our minimum
     fit: float  # between the fitted values, at its penalty
+
+    def cells(self) -> dict[str, str]:
+        return {f"{kind.title()} gap": f"{gap:.0e}" for kind, gap in self._asdict().items()}
+
+    def within(self, limits: "Gaps") -> bool:
+        return all(gap <= limit for gap, limit in zip(self, limits, strict=True))
+
+    def in_words(self) -> str:
+        return f"The gaps may be {self.curve:g}, {self.choice:g} and {self.fit:g} at most."
 
 
 @dataclass(frozen=True)
@@ -44,22 +54,29 @@ def hold(
     def problem_of(size: Shape, seed: int) -> Problem:
         return tuning_problem(*draw_data(size, seed), ridge_weight, seed)
 
-    tiny, trial = problem_of(Shape(40, 10), 0), problem_of(shape, 0)
-    programs = {
-        name: _fastest(variants, tiny, trial, settings)
-        for name, variants in {US: [ours], **peers}.items()
-        if variants
-    }
-    ours(trial)  # a new shape may reach a kernel that is not yet compiled
+    programs = {name: variants for name, variants in {US: [ours], **peers}.items() if variants}
+    for variants in programs.values():
+        for variant in variants:
+            variant(problem_of(Shape(40, 10), 0))
+    ours(problem_of(shape, 0))  # a new shape may reach a kernel that is not yet compiled
     outcome = Outcome()
     for seed in rounds:
         problem, answers = problem_of(shape, seed), {}
-        for name, program in programs.items():
-            seconds, answers[name] = best_of(partial(program, problem), settings.patience)
+        for name, variants in programs.items():
+            runs = [best_of(partial(variant, problem), settings.patience) for variant in variants]
+            fastest = int(np.argmin([seconds for seconds, _ in runs]))
+            programs[name], (seconds, answers[name]) = [variants[fastest]], runs[fastest]
             outcome.seconds[name].append(seconds)
             outcome.residuals[name].append(problem.residual(answers[name]))
         for name in list(programs)[1:]:
             outcome.gaps[name].append(_gaps(problem, answers[US], answers[name]))
+        best = min(outcome.seconds[name][0] for name in list(programs)[1:])
+        limit = max(SLOW_SECONDS, FAR_BEHIND * best)
+        programs = {
+            name: variants
+            for name, variants in programs.items()
+            if name == US or outcome.seconds[name][0] <= limit
+        }
     return outcome
 
 
@@ -77,17 +94,6 @@ def tuned_estimator(problem: Problem) -> Estimator:
     if problem.ridge_weight == 1:
         return Ridge(penalty="loo", grid=grid)
     return ElasticNet(penalty="cv", ridge_weight=problem.ridge_weight, folds=folds, grid=grid)
-
-
-def _fastest(
-    variants: Sequence[Program], tiny: Problem, trial: Problem, settings: Settings
-) -> Program:
-    """Warm each setting up, and choose among them on a data set that is not timed again."""
-    for variant in variants:
-        variant(tiny)
-    if len(variants) == 1:
-        return variants[0]
-    return min(variants, key=lambda variant: best_of(partial(variant, trial), settings.patience)[0])
 
 
 def _gaps(problem: Problem, our: Answer, their: Answer) -> Gaps:

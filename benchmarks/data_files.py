@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ import pandas as pd
 from simstudy.dgp.table_file import read_table
 
 
-def cpu_seconds(read, path, text, **options):
+def cpu_seconds(read: Callable[..., object], path: Path, text: str, **options: str) -> float:
     """Return the least time of five, each on a file written afresh so that nothing is cached."""
     times = []
     for _ in range(5):
@@ -21,7 +22,7 @@ def cpu_seconds(read, path, text, **options):
     return min(times)
 
 
-def main():
+def main() -> None:
     rng = np.random.default_rng(0)
     floats = pd.DataFrame(rng.normal(size=(26_000, 20)))
     files = {

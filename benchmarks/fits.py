@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from benchmarks.contest import US, Gaps, Outcome, Peers, Program
 from benchmarks.machine import peer_version
 from benchmarks.peers import remote_fits, sklearn_fits
 from benchmarks.settings import PEERS, Settings, Shape
-from benchmarks.tables import Row, Table, yes_or_no
+from benchmarks.tables import AGREE, Row, Table
 from benchmarks.timing import speed_up
 
 LASSO_TARGETS = {
@@ -20,51 +20,38 @@ LASSO_TARGETS = {
     Shape(5000, 100): 10,
     Shape(100, 500): 12,
     Shape(100, 1000): 10,
-    Shape(500, 2000): 2,
+    Shape(500, 2000): 6,
 }
 *SMALLER, LARGEST = LASSO_TARGETS
 BARE = "glmnet's bare path"
+GLMNET_UPDATES = "covariance", "naive"
 DATA = "The data have AR(1) columns at 0.5, five unit coefficients and signal-to-noise 2."
 
 OUR_RESIDUAL = 1e-9
 DIRECT = Gaps(curve=1e-8, choice=1e-8, fit=1e-8)
 ITERATIVE = Gaps(curve=0.05, choice=0.01, fit=0.01)  # the peers stop at their default tolerances
 
-Outcomes = Mapping[Shape, Outcome]
+Targets = Mapping[Shape, int]
 
 
 def lasso(settings: Settings) -> Iterator[Table]:
     with ExitStack() as stack:
         peers = _sparse_peers("LassoCV", stack, settings) | {"LassoLarsCV": [sklearn_fits.lars]}
-        outcomes = _outcomes(list(LASSO_TARGETS), 0.0, peers, settings)
-    yield from _sparse_tables("Lasso", outcomes, peers, LASSO_TARGETS, settings)
-    yield Table(
-        "Lasso against scikit-learn alone",
-        "`LassoCV` is scikit-learn's fit on the same grid.",
-        _speed_rows(outcomes, ["LassoCV"], dict.fromkeys(SMALLER, 5), settings),
-    )
-    yield _agreement("Lasso", outcomes, ITERATIVE)
+        yield from _tables("Lasso", 0.0, peers, LASSO_TARGETS, {LARGEST: 6}, settings)
 
 
 def enet(settings: Settings) -> Iterator[Table]:
+    name, targets = "Elastic net at ridge_weight 0.5", dict.fromkeys(SMALLER, 5)
+    bare_targets = {Shape(100, 500): 7, Shape(100, 1000): 7}
     with ExitStack() as stack:
         peers = _sparse_peers("ElasticNetCV", stack, settings)
-        outcomes = _outcomes(SMALLER, 0.5, peers, settings)
-    name = "Elastic net at ridge_weight 0.5"
-    yield from _sparse_tables(name, outcomes, peers, dict.fromkeys(SMALLER, 5), settings)
-    yield _agreement(name, outcomes, ITERATIVE)
+        yield from _tables(name, 0.5, peers, targets, bare_targets, settings)
 
 
 def ridge(settings: Settings) -> Iterator[Table]:
     peers = {"RidgeCV": [partial(sklearn_fits.ridge, gcv_mode=mode) for mode in ("auto", "svd")]}
-    outcomes = _outcomes(list(LASSO_TARGETS), 1.0, peers, settings)
     targets = dict.fromkeys(SMALLER, 4) | {LARGEST: 2}
-    yield Table(
-        "Ridge",
-        f"One leave-one-out fit over 100 penalties, on one core. {DATA}",
-        _speed_rows(outcomes, list(peers), targets, settings),
-    )
-    yield _agreement("Ridge", outcomes, DIRECT)
+    yield from _tables("Ridge", 1.0, peers, targets, {}, settings)
 
 
 def _sparse_peers(
@@ -75,7 +62,7 @@ def _sparse_peers(
         script = PEERS / "glmnet_fits.R"
         glmnet = stack.enter_context(remote_fits.started(settings.rscript, script, scales_y=True))
         for name, method in [("cv.glmnet", "whole"), (BARE, "bare")]:
-            for updates in ("covariance", "naive"):
+            for updates in GLMNET_UPDATES:
                 peers[name].append(partial(glmnet.fit, method=method, updates=updates))
     if peer_version("adelie", settings):
         adelie = remote_fits.started(
@@ -87,57 +74,54 @@ def _sparse_peers(
     return peers
 
 
-def _outcomes(
-    shapes: Sequence[Shape], ridge_weight: float, peers: Peers, settings: Settings
-) -> Outcomes:
-    return {
-        shape: contest.hold(
-            shape, ridge_weight, peers, settings.rounds(3 if shape == LARGEST else 5), settings
-        )
-        for shape in settings.shapes_or(shapes)
-    }
-
-
-def _sparse_tables(
-    name: str, outcomes: Outcomes, peers: Peers, targets: Mapping[Shape, int], settings: Settings
+def _tables(
+    name: str,
+    ridge_weight: float,
+    peers: Peers,
+    targets: Targets,
+    bare_targets: Targets,
+    settings: Settings,
 ) -> Iterator[Table]:
+    @cache
+    def outcome(shape: Shape) -> Outcome:
+        return contest.hold(shape, ridge_weight, peers, settings.rounds(3), settings)
+
+    def speed(names: Sequence[str], targets: Targets) -> Iterator[Row]:
+        for shape in shapes:
+            seconds = outcome(shape).seconds
+            theirs = {name: seconds[name] for name in names}
+            yield {
+                "n × p": str(shape),
+                **speed_up(seconds[US], theirs, targets.get(shape), settings),
+            }
+
+    shapes = settings.shapes_or(list(targets))
+    rule, limits = ("leave-one-out", DIRECT) if ridge_weight == 1 else ("10-fold", ITERATIVE)
     yield Table(
         name,
-        f"One 10-fold cross-validated fit over 100 penalties, on one core. {DATA}"
+        f"One fit by {rule} cross-validation over 100 penalties, on one core. {DATA}"
         " The speed-up is over the fastest peer.",
-        _speed_rows(outcomes, [peer for peer in peers if peer != BARE], targets, settings),
+        speed([peer for peer in peers if peer != BARE], targets),
     )
+    if BARE in peers:
+        yield Table(
+            f"{name} against {BARE}",
+            "`glmnet` is called once a fold, which sheds the overhead of `cv.glmnet`.",
+            speed([BARE], bare_targets),
+        )
     yield Table(
-        f"{name} against {BARE}",
-        "`glmnet` is called once a fold, which sheds the overhead of `cv.glmnet`.",
-        _speed_rows(outcomes, [BARE], {}, settings),
-    )
-
-
-def _speed_rows(
-    outcomes: Outcomes, peers: Sequence[str], targets: Mapping[Shape, int], settings: Settings
-) -> list[Row]:
-    rows = []
-    for shape, outcome in outcomes.items():
-        theirs = {name: outcome.seconds[name] for name in peers}
-        cells = speed_up(outcome.seconds[US], theirs, targets.get(shape), settings)
-        rows.append({"n × p": str(shape)} | cells)
-    return rows
-
-
-def _agreement(name: str, outcomes: Outcomes, limits: Gaps) -> Table:
-    rows, sound = [], True
-    for shape, outcome in outcomes.items():
-        worst = np.max([gaps for rounds in outcome.gaps.values() for gaps in rounds], axis=0)
-        agree = bool((worst <= limits).all() and np.max(outcome.residuals[US]) <= OUR_RESIDUAL)
-        cells = {program: np.max(values) for program, values in outcome.residuals.items()}
-        cells |= {f"{kind.title()} gap": gap for kind, gap in zip(Gaps._fields, worst, strict=True)}
-        figures = {heading: f"{value:.0e}" for heading, value in cells.items()}
-        rows.append({"n × p": str(shape), **figures, "Agree": yes_or_no(agree)})
-        sound &= agree
-    caption = (
+        f"{name}: accuracy",
         "Each program's worst optimality residual, then any peer's worst relative gap from our"
-        f" answer. They agree if our residual is within {OUR_RESIDUAL:g} and the gaps are within"
-        f" {limits.curve:g}, {limits.choice:g} and {limits.fit:g}."
+        f" answer. Our residual may be {OUR_RESIDUAL:g} at most. {limits.in_words()}",
+        (_accuracy(shape, outcome(shape), limits) for shape in shapes),
     )
-    return Table(f"{name}: accuracy", caption, rows, sound)
+
+
+def _accuracy(shape: Shape, outcome: Outcome, limits: Gaps) -> Row:
+    worst = Gaps(*np.max([gaps for rounds in outcome.gaps.values() for gaps in rounds], axis=0))
+    return {
+        "n × p": str(shape),
+        **{program: f"{np.max(values):.0e}" for program, values in outcome.residuals.items()},
+        **worst.cells(),
+        AGREE: worst.within(limits) and bool(np.max(outcome.residuals[US]) <= OUR_RESIDUAL),
+    }

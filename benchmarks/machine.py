@@ -6,6 +6,7 @@ import subprocess
 from functools import cache
 from importlib import import_module
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 
 import psutil
@@ -15,16 +16,19 @@ import simstudy
 from benchmarks.settings import Settings
 
 LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn")
-PEER_OPTIONS = {"glmnet": "--rscript", "SimDesign": "--rscript", "adelie": "--adelie-python"}
+PEERS = "glmnet", "SimDesign", "adelie", "hdmpy", "doubleml"
 
 
 @cache
 def peer_version(name: str, settings: Settings) -> str | None:
-    """None if the peer cannot be loaded."""
+    """Return the peer's version, or None if it is not installed."""
+    if name in ("hdmpy", "doubleml"):
+        return version(name) if find_spec(name) else None
     if name == "adelie":
-        command = [settings.adelie_python, "-c", "import adelie; print(adelie.__version__)"]
+        code = "from importlib.metadata import version; print(version('adelie'))"
+        command = [settings.adelie_python, "-c", code]
     else:
-        code = f'cat(getNamespaceVersion("{name}"), paste0("(R ", getRversion(), ")"))'
+        code = f'cat(format(packageVersion("{name}")), paste0("(R ", getRversion(), ")"))'
         command = [settings.rscript, "-e", code]
     try:
         return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
@@ -33,7 +37,7 @@ def peer_version(name: str, settings: Settings) -> str | None:
 
 
 def describe(settings: Settings) -> str:
-    peers = {name: peer_version(name, settings) for name in PEER_OPTIONS}
+    peers = {name: peer_version(name, settings) for name in PEERS}
     versions = {
         "simstudy": simstudy.__version__,
         "Python": platform.python_version(),
@@ -47,8 +51,10 @@ def describe(settings: Settings) -> str:
         f"- Versions: {', '.join(f'{name} {at}' for name, at in versions.items() if at)}.",
         "- Times are medians over rounds. A ratio's brackets hold its least and greatest round.",
     ]
-    if missing := [f"{name} (see `{PEER_OPTIONS[name]}`)" for name in peers if not peers[name]]:
-        lines.append(f"- **Not installed, so not timed:** {', '.join(missing)}.")
+    if missing := [name for name in peers if not peers[name]]:
+        lines.append(
+            f"- **Not installed, so not timed:** {', '.join(missing)}. See benchmarks/README.md."
+        )
     if settings.quick:
         lines.append("- **A quick run:** the counts are tiny, so no target is judged.")
     return "\n".join(lines)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-PEERS = Path(__file__).parent / "peers"
+CHECKOUT = Path(__file__).resolve().parents[1]
+PEERS, OWN = CHECKOUT / "benchmarks/peers", CHECKOUT / "benchmarks/own"
 
 
 class BenchmarkError(Exception):
@@ -27,6 +28,7 @@ class Settings:
     given_rounds: int | None
     rscript: str
     adelie_python: str
+    releases: Path
 
     def size(self, full: int, quick: int) -> int:
         return quick if self.quick else full
@@ -36,7 +38,8 @@ class Settings:
         return range(1, 1 + (self.given_rounds or self.size(usual, quick=1)))
 
     def shapes_or(self, usual: Sequence[Shape]) -> Sequence[Shape]:
-        return self.shapes or usual
+        """Return the shapes asked for, or else the usual ones: in a quick run, the first alone."""
+        return self.shapes or (usual[:1] if self.quick else usual)
 
     @property
     def patience(self) -> float:

@@ -1,23 +1,39 @@
-"""Markdown tables, and the wording of times and verdicts."""
+"""Markdown tables that are printed row by row, and the wording of times."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-Row = dict[str, str]  # cells by heading
+Row = Mapping[str, str | bool]  # cells by heading
+AGREE = "Agree"  # the heading of a row's check of the answers
 
 
 @dataclass(frozen=True)
 class Table:
+    """A table whose rows may be a generator, so that each is shown as soon as it is measured."""
+
     title: str
     caption: str
-    rows: Sequence[Row]
-    sound: bool = True  # False if the answers disagree
+    rows: Iterable[Row]
 
-    def markdown(self) -> str:
-        headings = list(dict.fromkeys(heading for row in self.rows for heading in row))
-        body = [[row.get(heading, "") for heading in headings] for row in self.rows]
-        lines = [f"| {' | '.join(cells)} |" for cells in [headings, ["---"] * len(headings), *body]]
-        return "\n".join([f"### {self.title}", "", self.caption, "", *lines])
+    def show(self) -> bool:
+        """Print the table under its first row's headings, and return whether all answers agree."""
+        headings, agree = list[str](), True
+        for row in self.rows:
+            if not headings:
+                headings = list(row)
+                print(f"\n### {self.title}\n\n{self.caption}\n")
+                _print_line(headings)
+                _print_line("---" for _ in headings)
+            assert row.keys() <= set(headings), "the first row must have every heading"
+            _print_line(row.get(heading, "") for heading in headings)
+            agree &= bool(row.get(AGREE, True))
+        return agree
+
+
+def _print_line(cells: Iterable[str | bool]) -> None:
+    words = (cell if isinstance(cell, str) else yes_or_no(cell) for cell in cells)
+    print(f"| {' | '.join(words)} |", flush=True)
 
 
 def figure(value: float) -> str:
@@ -26,6 +42,8 @@ def figure(value: float) -> str:
 
 
 def duration(seconds: float) -> str:
+    if math.isnan(seconds):
+        return "lost in noise"
     for unit, size in [("s", 1.0), ("ms", 1e-3), ("µs", 1e-6)]:
         if seconds >= size:
             return f"{figure(seconds / size)} {unit}"

@@ -1,4 +1,4 @@
-"""The section that looks for slow spots: every estimator and DGP, and the commands at extremes."""
+"""The sections that look for slow spots: every estimator and DGP, and the commands at extremes."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,20 +21,32 @@ HARD_SHAPES = [Shape(200, 100), Shape(100, 1000)]  # these get high correlation 
 ROWS_A_REPLICATION = 36  # of the normal-means study: twelve scenarios by three estimators
 
 
+def shapes(settings: Settings) -> Iterator[Table]:
+    yield wide_fits.presets_table(settings.shapes_or(SHAPES), settings)
+
+
 def wide(settings: Settings) -> Iterator[Table]:
-    shapes = settings.shapes_or(SHAPES[:3] if settings.quick else SHAPES)
-    hard_shapes = [] if settings.shapes else HARD_SHAPES[: settings.size(2, quick=1)]
-    yield from wide_fits.tables(shapes, hard_shapes, settings)
-    yield wide_draws.regression_table(shapes, settings)
-    if not settings.shapes:
-        yield wide_draws.means_table(settings)
-        workloads.warm_up()
-        rows = [_tiny_scenarios(settings), *_long_report(settings), _many_columns(settings)]
-        caption = "Wall time with two workers, and resident memory summed over the processes."
-        yield Table("Commands at extremes", caption, rows)
+    hard_shapes = [] if settings.shapes else settings.shapes_or(HARD_SHAPES)
+    yield from wide_fits.tables(settings.shapes_or(SHAPES), hard_shapes, settings)
 
 
-def _row(name: str, run: commands.Finished) -> Row:
+def draws(settings: Settings) -> Iterator[Table]:
+    yield wide_draws.regression_table(settings.shapes_or(SHAPES), settings)
+    yield wide_draws.means_table(settings)
+
+
+def extremes(settings: Settings) -> Iterator[Table]:
+    def rows() -> Iterator[Row]:
+        yield _many_columns(settings)
+        yield _tiny_scenarios(settings)
+        yield from _long_report(settings)
+
+    workloads.warm_up()
+    caption = "Wall time with two workers, and resident memory summed over the processes."
+    yield Table("Commands at extremes", caption, rows())
+
+
+def _row(name: str, run: commands.Finished | commands.Simulated) -> dict[str, str]:
     return {
         "Command": name,
         "Time": duration(run.seconds),
@@ -63,7 +75,7 @@ def _long_report(settings: Settings) -> list[Row]:
 
 
 def _many_columns(settings: Settings) -> Row:
-    shape = Shape(100, 50_000)
+    shape = Shape(100, settings.size(50_000, quick=2000))
     run = commands.our_study(workloads.regression([shape]), 2, jobs=2, watch_memory=True)
     square = 8 * shape.p**2
     return _row(f"Lasso, post-Lasso and ridge at {shape}, 2 replications", run) | {

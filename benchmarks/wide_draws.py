@@ -18,6 +18,7 @@ from simstudy.dgp.custom import CustomDGP
 from simstudy.dgp.data_file import DataFile
 from simstudy.dgp.normal_means import NormalMeans
 from simstudy.dgp.regression import Regression
+from simstudy.dgp.treatment import Treatment
 from simstudy.estimators.stein import OracleShrinkage, Pretest, Shrinkage, SteinRule, Unshrunk
 
 MOST_GIVEN_COLUMNS = 1000  # beyond it, nobody types out a covariance matrix or a table
@@ -104,4 +105,8 @@ def _regressions(shape: Shape, folder: Path) -> dict[str, Callable[[], DGP]]:
         parts["given covariance"] = {"x": x.GivenCovariance((np.eye(p) + 0.5).tolist())}
         parts["rows resampled from a file"] = {"x": DataFile(str(path))}
     made = {name: partial(Regression, n, p, **options) for name, options in parts.items()}
-    return {**made, "a user's function": partial(CustomDGP, by_hand)}
+    return {
+        **made,
+        "treatment": partial(Treatment, n, p),
+        "a user's function": partial(CustomDGP, by_hand),
+    }

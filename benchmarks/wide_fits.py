@@ -4,15 +4,16 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from sklearn import linear_model as sklearn  # type: ignore[import-untyped]
+from sklearn import linear_model as sklearn
 
 from benchmarks.capped import Attempt, attempt
 from benchmarks.contest import tuned_estimator
 from benchmarks.peers.sklearn_fits import descent_model
 from benchmarks.problems import Problem, draw_data, tuning_problem
 from benchmarks.settings import Settings, Shape
-from benchmarks.tables import Row, Table, figure, yes_or_no
-from benchmarks.timing import verdict
+from benchmarks.tables import AGREE, Row, Table, duration, figure
+from benchmarks.timing import best_of, clocked, verdict
+from simstudy import AdaptiveLasso, RelaxedLasso
 from simstudy.core.arrays import Matrix, Vector
 from simstudy.dgp.beta import Dense
 from simstudy.estimators.base import Estimator
@@ -24,6 +25,8 @@ from simstudy.estimators.selection import BestSubset, Stepwise
 from simstudy.estimators.stein import Pretest, Shrinkage, SteinRule
 from simstudy.theory.penalty_scales import to_sklearn
 
+WARM_UP_SHAPES = Shape(60, 8), Shape(20, 300)
+COMPARED = "scikit-learn", "Speed-up", "Faster", "Fit gap", AGREE
 OUR_CAP, PEER_CAP = 8.0, 1.5  # seconds
 MOST_FIT_GAP = 0.05  # scikit-learn's looser tolerance can move its choice along the grid
 
@@ -33,35 +36,47 @@ class Job(NamedTuple):
     peer: Any = None  # a scikit-learn model
 
 
+def presets_table(shapes: Sequence[Shape], settings: Settings) -> Table:
+    presets = {"ridge_loo": Ridge("loo"), "lasso_cv": Lasso("cv"), "elastic_net_cv": ElasticNet()}
+
+    def row(shape: Shape) -> Row:
+        cells, (X, y) = {"n × p": str(shape)}, draw_data(shape, seed=1)
+        for name, estimator in presets.items():
+            fit = partial(clocked, partial(estimator.fit, X, y))
+            cells[f"`{name}`"] = duration(best_of(fit, settings.patience)[0])
+        return cells
+
+    for shape in WARM_UP_SHAPES:
+        row(shape)
+    return Table("Other shapes", "One fit with the defaults, on one core.", map(row, shapes))
+
+
 def tables(
     shapes: Sequence[Shape], hard_shapes: Sequence[Shape], settings: Settings
 ) -> Iterator[Table]:
-    _warm_up()
-    times: dict[str, Row] = {}
-    comparisons, sound = [], True
-    for case, X, y in _cases(shapes, hard_shapes):
+    def rows(X: Matrix, y: Vector) -> Iterator[Row]:
         problem = tuning_problem(X, y, 0.0, seed=1)
         for name, job in _jobs(problem).items():
-            row = times.setdefault(name, {"Estimator": name})
             if job.ours.obstacle(*X.shape):
-                row[case] = "–"
                 continue
             ours = attempt(partial(_coef, job.ours, X, y), OUR_CAP, settings.patience)
-            row[case] = str(ours)
-            sound &= not ours.failed
-            if job.peer is not None and not ours.failed:
+            row: Row = {"Estimator": name, "simstudy": str(ours), **dict.fromkeys(COMPARED, "")}
+            if ours.failed:
+                yield {**row, AGREE: False}
+            elif job.peer is None:
+                yield row
+            else:
                 cap = max(PEER_CAP, 1.5 * ours.seconds)  # long enough to tell who is faster
                 theirs = attempt(partial(_peer_coef, job.peer, X, y), cap, settings.patience)
-                cells, agree = _comparison(problem, ours, theirs, settings)
-                comparisons.append({"Data": case, "Estimator": name} | cells)
-                sound &= agree
-    caption = "One fit, on one core. A dash marks an estimator that does not apply."
-    yield Table("Every estimator", caption, list(times.values()))
+                yield {**row, **_comparison(problem, ours, theirs, settings)}
+
+    _warm_up()
     caption = (
-        "The same penalties and folds, on one data set. The fits agree if their gap, relative to"
-        f" the variation in y, is within {MOST_FIT_GAP:g}."
+        "One fit on one core, beside scikit-learn with the same penalties and folds. They agree"
+        f" if the gap in their fits, relative to the variation in y, is within {MOST_FIT_GAP:g}."
     )
-    yield Table("Every estimator that scikit-learn has too", caption, comparisons, sound)
+    for case, X, y in _cases(shapes, hard_shapes):
+        yield Table(f"Every estimator that applies at {case}", caption, rows(X, y))
 
 
 def _cases(
@@ -98,6 +113,8 @@ def _jobs(lasso: Problem) -> dict[str, Job]:
         ),
         "elastic_net_cv (weight 0.5)": Job(tuned_estimator(net), descent_model(net, "auto")),
         "elastic_net_cv": Job(ElasticNet()),
+        "relaxed_lasso_cv": Job(RelaxedLasso()),
+        "adaptive_lasso_cv": Job(AdaptiveLasso()),
         "best_subset": Job(BestSubset()),
         "stepwise": Job(Stepwise()),
         "shrinkage": Job(Shrinkage()),
@@ -109,7 +126,7 @@ def _jobs(lasso: Problem) -> dict[str, Job]:
 
 def _warm_up() -> None:
     """Compile and import here, so that no fork has to."""
-    for shape in (Shape(60, 8), Shape(20, 300)):
+    for shape in WARM_UP_SHAPES:
         X, y = draw_data(shape, seed=0)
         for job in _jobs(tuning_problem(X, y, 0.0, seed=1)).values():
             if not job.ours.obstacle(*shape):
@@ -126,18 +143,17 @@ def _peer_coef(model: Any, X: Matrix, y: Vector) -> Any:
     return model.fit(X, y).coef_
 
 
-def _comparison(
-    problem: Problem, ours: Attempt, theirs: Attempt, settings: Settings
-) -> tuple[Row, bool]:
-    row = {"simstudy": str(ours), "scikit-learn": str(theirs)}
-    if theirs.failed or (ours.stopped and theirs.stopped):
-        return row | {"Speed-up": "unknown", "Target": "1×", "Met": "unknown"}, not theirs.failed
+def _comparison(problem: Problem, ours: Attempt, theirs: Attempt, settings: Settings) -> Row:
+    row = {"scikit-learn": str(theirs)}
+    if theirs.failed:
+        return {**row, AGREE: False}
+    if ours.stopped and theirs.stopped:
+        return row | {"Speed-up": "unknown"}
     gain = theirs.seconds / ours.seconds
     bound = "more than " if theirs.stopped else "less than " if ours.stopped else ""
-    met = verdict(gain >= 1 and not ours.stopped, settings)
-    row |= {"Speed-up": f"{bound}{figure(gain)}×", "Target": "1×", "Met": met}
+    faster = verdict(gain >= 1 and not ours.stopped, settings)
+    row |= {"Speed-up": f"{bound}{figure(gain)}×", "Faster": faster}
     if bound:
-        return row, True
+        return row
     gap = problem.fit_gap(ours.result, theirs.result)
-    agree = gap <= MOST_FIT_GAP
-    return row | {"Fit gap": f"{gap:.0e}", "Agree": yes_or_no(agree)}, agree
+    return {**row, "Fit gap": f"{gap:.0e}", AGREE: gap <= MOST_FIT_GAP}

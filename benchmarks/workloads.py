@@ -1,10 +1,10 @@
 """The studies that are timed, as arguments of `simstudy run`."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 
 from benchmarks import commands
-from benchmarks.settings import Shape
+from benchmarks.settings import PEERS, Settings, Shape
 
 SHAPES = [Shape(n, p) for n in (100, 200) for p in (20, 100, 500)]
 DIMENSIONS, NONCENTRALITIES = "4,6,12,48", "0,5,20"
@@ -48,6 +48,11 @@ def regression_in_words(shapes: Sequence[Shape]) -> str:
 def fixed_x(shape: Shape) -> list[str]:
     design = "dgp=sparse", f"dgp.n={shape.n}", f"dgp.p={shape.p}", "dgp.fixed_x=true"
     return [*design, "estimator=[ols,ridge]", f"estimator.ridge.penalty={RIDGE_PENALTY}"]
+
+
+def simdesign(script: str, axes: tuple[str, str], settings: Settings) -> commands.Simulate:
+    command = [settings.rscript, PEERS / "simdesign.R", PEERS / script, *axes]
+    return partial(commands.peer_study, command)
 
 
 @cache

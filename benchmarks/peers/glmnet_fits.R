@@ -20,13 +20,22 @@ bare <- function(x, y, folds, lambdas, ...) {
   list(coef = fit$beta[, best], lambda = lambdas[best], curve = errors / length(y))
 }
 
+relaxed <- function(x, y, folds, lambdas, ...) {
+  fit <- cv.glmnet(x, y, foldid = folds, lambda = lambdas, relax = TRUE, ...)
+  choice <- fit$relaxed
+  list(
+    coef = coef(fit, s = "lambda.min", gamma = "gamma.min")[-1], lambda = choice$lambda.min,
+    gamma = choice$gamma.min, curve = choice$statlist[[match(choice$gamma.min, choice$gamma)]]$cvm
+  )
+}
+
 requests <- file("stdin", "r")
 while (length(line <- readLines(requests, n = 1))) {
   request <- jsonlite::fromJSON(line)
   p <- request$p
   columns <- matrix(readBin(request$data, "double", request$n * (p + 2)), request$n)
   x <- columns[, 1:p]
-  method <- list(whole = whole, bare = bare)[[request$method]]
+  method <- list(whole = whole, bare = bare, relaxed = relaxed)[[request$method]]
   start <- Sys.time()
   reply <- method(
     x, columns[, p + 1], columns[, p + 2] + 1, request$lambdas,

@@ -8,6 +8,7 @@ arguments <- lapply(strsplit(words[-1], ","), as.numeric)
 # `analyse` returns each estimator's loss, by name.
 simulate_risks <- function(design, generate, analyse, ...) {
   summarise <- function(condition, results, fixed_objects) {
+    results <- as.matrix(results)
     c(value = colMeans(results), mcse = apply(results, 2, sd) / sqrt(nrow(results)))
   }
   results <- runSimulation(

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from sklearn.linear_model import LinearRegression, Ridge  # type: ignore[import-untyped]
+from sklearn.linear_model import LinearRegression, Ridge
 
 
 def main(design_file: str, replications: int, seed: int) -> None:

@@ -1,0 +1,3 @@
+dgp: {_target_: frames.experiment}
+estimator:
+  - difference: {_target_: frames.difference}

@@ -1,0 +1,3 @@
+dgp: {_target_: methods.small_design}
+estimator:
+  - least_squares: {_target_: methods.least_squares}
