@@ -78,7 +78,7 @@ def small(settings: Settings) -> Iterator[Table]:
         yield Table(
             "Small designs against the release",
             f"X is random. {METHOD} The two agree if one seed gives both the same risk, to {SAME}."
-            f" Ridge gets {SAME_FOR['ridge_loo']}, because its search now ends closer to the minimum.",
+            f" Ridge gets {SAME_FOR['ridge_loo']}: its search now ends closer to the minimum.",
             (row(shape, name) for shape in settings.shapes_or([Shape(20, 8)]) for name in SMALL),
         )
     caption = f"NumPy draws from one stream, and stores nothing. {risks.IN_WORDS}"

@@ -27,7 +27,8 @@ class Table:
                 _print_line("---" for _ in headings)
             assert row.keys() <= set(headings), "the first row must have every heading"
             _print_line(row.get(heading, "") for heading in headings)
-            agree &= bool(row.get(AGREE, True))
+            check = row.get(AGREE, "")
+            agree &= isinstance(check, str) or bool(check)  # text means that none was made
         return agree
 
 
