@@ -117,7 +117,10 @@ def serve(supervisor: str, activity_file: str, has_user_code: str, has_timeout: 
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr  # it can print any letter, which a pipe's encoding on Windows cannot
-    activity = Activity(shared_memory(activity_file))
+    try:
+        activity = Activity(shared_memory(activity_file))
+    except FileNotFoundError:  # the supervisor has ended already, and Windows has deleted it
+        return
     with suppress(OSError):  # Windows may refuse, and then deletes it later
         Path(activity_file).unlink()
     threading.Thread(target=_end_with, args=(int(supervisor), activity), daemon=True).start()
