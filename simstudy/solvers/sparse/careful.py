@@ -11,7 +11,7 @@ column's c reaches its bound. So every point on the way is a weighted mean of ac
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.linalg import blas, qr, qr_delete
+from scipy.linalg import lapack, qr, qr_delete
 
 from simstudy.core.arrays import EPSILON, Matrix, Vector
 from simstudy.core.errors import FitError
@@ -33,48 +33,59 @@ class ActiveColumns:
     def __init__(self, Z: Matrix, y: Vector, roots: Vector, columns: list[int]) -> None:
         self.Z, self.roots, self.columns = Z, roots, columns
         self.y = np.concatenate([y, np.zeros(len(roots))])
-        self.Q, self.R = np.linalg.qr(self._stacked(columns))
+        self._Q, self._R = np.empty((len(self.y), 0)), np.empty((0, 0))
+        if columns:
+            stacked = np.transpose([self._column(j) for j in columns])
+            self._Q, self._R = map(np.asfortranarray, np.linalg.qr(stacked))
 
     def fit(self, pull: Vector) -> tuple[Vector, Vector]:
-        """The coefficients whose residual has these products with the columns, and the residual."""
-        inside, outside = self._parts(self.y)
-        held_back = self.solve(pull, transposed=True)
-        beta, residual = self.solve(inside - held_back), outside + self.Q @ held_back
-        missed = self.y - self._stacked(self.columns) @ beta - residual  # as Q and R drift
-        return beta + self.solve(missed @ self.Q), residual
+        """All p coefficients, if the residual is to have these products with the active columns.
+
+        With them comes that residual. The second of the two rounds sheds the first's round-off.
+        """
+        Q, columns = self._Q[:, : len(self.columns)], np.array(self.columns, int)
+        beta, held_back = np.zeros(self.Z.shape[1]), self.solve(pull, transposed=True)
+        beta[columns] = self.solve(self.y @ Q - held_back)
+        few = 8 * len(columns) < len(beta)
+        fitted = self.Z[:, columns] @ beta[columns] if few else self.Z @ beta
+        residual = self.y - np.concatenate([fitted, self.roots * beta[: len(self.roots)]])
+        missed = residual @ Q - held_back
+        beta[columns] += self.solve(missed)
+        return beta, residual - Q @ missed
 
     def solve(self, x: Vector, transposed: bool = False) -> Vector:
-        solved: Vector = blas.dtrsv(self.R, x, trans=transposed) if len(x) else x
+        solved: Vector = (
+            lapack.dtrtrs(self._R[:, : len(x)], x, trans=transposed)[0] if x.any() else x
+        )
         return solved
 
     def parts(self, j: int) -> tuple[Vector, Vector]:
         """Column j's coordinates in the span of the active columns, and its part outside it."""
-        return self._parts(self._stacked([j])[:, 0])
+        Q, column = self._Q[:, : len(self.columns)], self._column(j)
+        inside = column @ Q
+        outside = column - Q @ inside
+        missed = outside @ Q  # a second pass leaves only round-off
+        return inside + missed, outside - Q @ missed
 
     def append(self, j: int, inside: Vector, outside: Vector) -> None:
         size, length = len(self.columns), np.sqrt(outside @ outside)
-        R = np.zeros((size + 1, size + 1), order="F")
-        R[:size, :size], R[:size, size], R[size, size] = self.R, inside, length
-        self.Q, self.R = np.concatenate([self.Q.T, [outside / length]]).T, R
+        if size == len(self._R):  # make room for many more
+            Q, R, room = self._Q, self._R, min(2 * size + 16, self.Z.shape[1])
+            self._Q, self._R = np.empty((room, len(Q))).T, np.zeros((room, room)).T
+            self._Q[:, :size], self._R[:size, :size] = Q, R
+        self._Q[:, size] = outside / length
+        self._R[:size, size], self._R[size, size] = inside, length
         self.columns.append(j)
 
     def remove(self, j: int) -> None:
         position, size = self.columns.index(j), len(self.columns) - 1
-        Q, R = qr_delete(self.Q, self.R, position, which="col", check_finite=False)
-        self.Q, self.R = Q[:, :size], np.asfortranarray(R[:size])
+        Q, R = self._Q[:, : size + 1], self._R[: size + 1, : size + 1]
+        Q, R = qr_delete(Q, R, position, which="col", overwrite_qr=True, check_finite=False)
+        self._Q[:, :size], self._R[:size, :size] = Q[:, :size], R[:size]
         self.columns.remove(j)
 
-    def _stacked(self, columns: list[int]) -> Matrix:
-        if not len(self.roots):
-            return self.Z[:, columns]
-        diagonal = np.arange(len(self.roots))[:, None] == columns
-        return np.vstack([self.Z[:, columns], diagonal * self.roots[columns]])
-
-    def _parts(self, x: Vector) -> tuple[Vector, Vector]:
-        inside = x @ self.Q
-        outside = x - self.Q @ inside
-        missed = outside @ self.Q  # a second pass leaves only round-off
-        return inside + missed, outside - self.Q @ missed
+    def _column(self, j: int) -> Vector:
+        return np.concatenate([self.Z[:, j], self.roots * (np.arange(len(self.roots)) == j)])
 
 
 class CarefulPath:
@@ -88,8 +99,8 @@ class CarefulPath:
         self._size_of_y, self._dependent = np.sqrt(y @ y), max(n, 16) * EPSILON
         self._most_active = n + MOST_SURPLUS
         if n > p:  # p rows hold all that a fit depends on
-            R = np.asarray(np.linalg.qr(np.column_stack([Z, y]), mode="r"))
-            Z, y = R[:p, :p], R[:p, p]
+            R = np.triu(lapack.dgeqrt(min(p + 1, 32), np.column_stack([Z, y]))[0][:p])
+            Z, y = R[:, :p].copy(), R[:, p]
         self.Z, self.y, self.active = Z, y, ActiveColumns(Z, y, np.empty(0), [])
         self.signs = np.zeros(p)  # of the penalised active columns
         free = np.flatnonzero((weights == 0) & (norms > 0))
@@ -166,8 +177,8 @@ class CarefulPath:
         With them come how far each inactive c would be beyond its bound, and the round-off in Zβ.
         """
         columns, bounds = np.array(self.active.columns, int), target * self.weights
-        beta, pull = np.zeros(len(bounds)), (bounds * self.signs)[columns]
-        beta[columns], residual = self.active.fit(pull)
+        pull = (bounds * self.signs)[columns]
+        beta, residual = self.active.fit(pull)
         sizes, length = np.abs(beta) * self.norms, np.sqrt(residual @ residual)
         noise = ROUND_OFF * (self._size_of_y + sizes.sum())
         beta[sizes <= noise] = 0.0

@@ -53,9 +53,15 @@ class SparsePath:
 
     def largest_penalty(self) -> float:
         """The least penalty at which every penalised coefficient is zero."""
-        if self.problem.weights.all():
+        problem = self.problem
+        if problem.weights.all():
             return self._top / self.level_per_penalty
-        return self._careful().level / self.level_per_penalty
+        weights = np.where(problem.weights, problem.weights, np.inf)
+        beyond = 2 * (problem.norms / weights).max() * np.linalg.norm(problem.y)
+        (beta,) = self.coefficients(np.array([beyond / self.level_per_penalty]))
+        c = np.abs((problem.y - problem.Z @ beta) @ problem.Z)
+        c[c <= problem.floor * problem.norms] = 0.0
+        return float((c / weights).max()) / self.level_per_penalty
 
     def default_grid(self) -> Vector:
         n, p = self.problem.Z.shape
