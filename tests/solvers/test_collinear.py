@@ -106,7 +106,7 @@ def test_paths_and_constrained_fits_are_optimal_between_knots_too(seed):
         assert_optimal(fit.coef * scale, fit.penalty)
 
 
-@pytest.mark.parametrize("seed", range(DESIGNS))
+@pytest.mark.parametrize("seed", sorted({*range(DESIGNS), 227, 1891}))  # two with a tiny column
 def test_every_penalty_and_rule_gives_an_optimal_fit(seed):
     X, y, options, weights = design(seed)
     Z, centred, scale = as_fitted(Lasso(**options), X, y)

@@ -141,9 +141,10 @@ class CarefulPath:
         c = (self.y - coef @ self.Z.T) @ self.Z - ridge_ratio * levels[:, None] * coef
         bounds = np.outer(levels, self.weights)
         misses = np.where(coef, np.abs(c - bounds * np.sign(coef)), np.abs(c) - bounds)
-        mass = np.maximum.accumulate(np.abs(coef) @ self.norms)  # round-off is carried along
+        norms = np.sqrt(self.norms**2 + ridge_ratio * levels[:, None])  # with the ridge's rows
+        mass = np.maximum.accumulate((np.abs(coef) * norms).sum(axis=1))  # round-off is carried on
         noise = 4 * self._dependent * (self._size_of_y + mass)
-        if not (misses <= RELATIVE_TOLERANCE * bounds + np.outer(noise, self.norms)).all():
+        if not (misses <= RELATIVE_TOLERANCE * bounds + noise[:, None] * norms).all():
             raise FitError(STUCK)
 
     def _walk(self, target: float) -> Iterator[None]:
@@ -179,7 +180,8 @@ class CarefulPath:
         columns, bounds = np.array(self.active.columns, int), target * self.weights
         pull = (bounds * self.signs)[columns]
         beta, residual = self.active.fit(pull)
-        sizes, length = np.abs(beta) * self.norms, np.sqrt(residual @ residual)
+        norms = np.hypot(self.norms, self.active.roots) if len(self.active.roots) else self.norms
+        sizes, length = np.abs(beta) * norms, np.sqrt(residual @ residual)
         noise = ROUND_OFF * (self._size_of_y + sizes.sum())
         beta[sizes <= noise] = 0.0
         c = residual[: len(self.y)] @ self.Z
