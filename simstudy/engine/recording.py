@@ -89,7 +89,8 @@ class Recorder:
                     whitened = scorer.whitened(fitter.weight)
                     measured.columns["wmse"] = squared_norms(whitened)
                     measured.sums = self._sums(outputs, whitened, measured.columns["wmse"])
-            measured.columns |= scorer.by_coefficient(fitter.followed)
+            if len(fitter.followed):
+                measured.columns |= scorer.by_coefficient(fitter.followed)
         _blank_failures(outputs, outputs)
         if fitter.work.has_usual_scores:
             return Fitted(outputs, outputs)
@@ -175,9 +176,7 @@ class Recorder:
     def _sums(self, shard: Shard, whitened: Matrix, losses: Vector) -> GroupSums:
         if shard.failures or math.isnan(losses.sum()):
             whitened = np.where((_succeeded(shard) & (losses == losses))[:, None], whitened, 0)
-        sums = GroupSums.zeros(shard.start, shard.stop, whitened.shape[1])
-        (sums.add if self._is_block else sums.add_by_row)(shard.start, whitened)
-        return sums
+        return (GroupSums.of_block if self._is_block else GroupSums.of_rows)(shard.start, whitened)
 
 
 def _overlaid(under: dict[str, Vector], over: dict[str, Vector]) -> dict[str, Vector]:

@@ -29,13 +29,26 @@ class GroupSums:
         shape = min(GROUPS, stop - start), width
         return cls(start, np.zeros(shape), np.zeros(shape))
 
+    @classmethod
+    def of_block(cls, start: int, errors: Matrix) -> Self:
+        """Return the sums of replications that are always taken together."""
+        whole = len(errors) - len(errors) % GROUPS
+        if not whole:
+            return cls.of_rows(start, errors)
+        sums = errors[:whole].reshape(-1, GROUPS, errors.shape[1]).sum(axis=0)
+        sums[: len(errors) - whole] += errors[whole:]
+        return cls(start, sums, np.zeros(sums.shape))
+
+    @classmethod
+    def of_rows(cls, start: int, errors: Matrix) -> Self:
+        """Return sums whose total does not depend on where the replications were cut."""
+        sums = cls.zeros(start, start + len(errors), errors.shape[1])
+        for first in range(0, len(errors), GROUPS):
+            sums.add(start + first, errors[first : first + GROUPS])
+        return sums
+
     def add(self, first: int, rows: Matrix) -> None:
-        """Add the errors of replications first, first + 1, …"""
-        if len(rows) > GROUPS:
-            whole = len(rows) - len(rows) % GROUPS
-            rest = rows[whole:]
-            rows = rows[:whole].reshape(-1, GROUPS, rows.shape[1]).sum(axis=0)
-            rows[: len(rest)] += rest
+        """Add the errors of at most GROUPS replications: first, first + 1, …"""
         place = (first - self.start) % GROUPS
         if place + len(rows) > GROUPS:
             self.add(self.start, rows[GROUPS - place :])
@@ -46,14 +59,10 @@ class GroupSums:
         self.remainder[place : place + len(rows)] += (old - (new - taken)) + (rows - taken)
         old[:] = new
 
-    def add_by_row(self, first: int, rows: Matrix) -> None:
-        """Do the same, to a total that does not depend on where the rows were cut."""
-        for start in range(0, len(rows), GROUPS):
-            self.add(first + start, rows[start : start + GROUPS])
-
     def absorb(self, other: "GroupSums") -> None:
         self.add(other.start, other.rounded)
-        self.add(other.start, other.remainder)
+        if other.remainder.any():
+            self.add(other.start, other.remainder)
 
     @property
     def width(self) -> int:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, Field
+from pydantic_core import to_json
 
 from simstudy.core.errors import InputError
 from simstudy.measures.base import Measure
@@ -103,7 +104,7 @@ class Manifest(BaseModel):
     def as_file(self) -> bytes:
         content = json.loads(self.model_dump_json())
         content["checksum"] = _checksum(content)
-        return json.dumps(content, indent=1, ensure_ascii=False).encode()
+        return to_json(content, indent=1)
 
 
 def read_manifest(path: Path) -> Manifest:

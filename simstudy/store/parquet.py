@@ -23,7 +23,7 @@ def encode(shard: Shard) -> Any:
         if values.ndim == 2:
             columns[name] = pa.FixedSizeListArray.from_arrays(values.ravel(), values.shape[1])
             packed[f"{name}.list.element"] = "lz4"  # a sparse fit is mostly zeros
-        elif name != "mse" or not np.array_equal(values, shard.columns["wmse"], equal_nan=True):
+        elif name != "mse" or values is not shard.columns["wmse"]:
             columns[name] = pa.array(values)
             few_values += [name] * (len(set(values[:40].tolist())) <= 30)
     if shard.failures or shard.warnings or not columns:

@@ -63,7 +63,8 @@ class Shard:
         place = slice(rows.start - self.start, rows.stop - self.start)
         messages = self.failures, self.warnings, self.metric_failures
         failures, warnings, metrics = ({r: m[r] for r in m if r in rows} for m in messages)
-        columns = {name: values[place] for name, values in self.columns.items()}
+        cut = {id(values): values[place] for values in self.columns.values()}  # twins stay twins
+        columns = {name: cut[id(values)] for name, values in self.columns.items()}
         return Shard(rows.start, rows.stop, columns, failures, warnings, metrics, self.traits)
 
     def without_vectors(self) -> "Shard":
@@ -79,10 +80,17 @@ def joined(shards: Sequence[Shard]) -> Shard:
         return shards[0]
     whole = Shard(shards[0].start, shards[-1].stop)
     sums = [shard.sums for shard in shards if shard.sums]
+    shapes = {name: values.shape[1:] for shard in shards for name, values in shard.columns.items()}
+    made: dict[tuple[int, ...], Vector] = {}  # mse is often the very array of wmse
+    for name, width in shapes.items():
+        parts = [shard.columns.get(name) for shard in shards]
+        if (key := tuple(map(id, parts))) not in made:
+            gaps = (np.broadcast_to(np.nan, (len(shard.rows), *width)) for shard in shards)
+            if any(part is None for part in parts):
+                parts = [gap if one is None else one for one, gap in zip(parts, gaps, strict=True)]
+            made[key] = np.concatenate(parts, dtype=float)  # type: ignore[arg-type]
+        whole.columns[name] = made[key]
     for shard in shards:
-        place = slice(shard.start - whole.start, shard.stop - whole.start)
-        for name, values in shard.columns.items():
-            whole.column(name, *values.shape[1:])[place] = values
         whole.failures |= shard.failures
         whole.warnings |= shard.warnings
         whole.metric_failures |= shard.metric_failures

@@ -60,8 +60,7 @@ def test_bias2_and_variance_match_their_definitions_and_a_plain_jackknife(R):
         variance = np.trace(np.cov(e.T))
         return np.array([e.mean(axis=0) @ e.mean(axis=0) - variance / len(e), variance])
 
-    groups, sums = np.arange(R) % GROUPS, GroupSums.zeros(0, R, 4)
-    sums.add(0, errors)
+    groups, sums = np.arange(R) % GROUPS, GroupSums.of_block(0, errors)
     losses = np.bincount(groups, (errors**2).sum(axis=1))
     ours = np.array(bias2_and_variance(np.bincount(groups), losses, sums.total))
     left_out = np.array([definitions(errors[groups != g]) for g in range(min(R, GROUPS))])
