@@ -158,7 +158,8 @@ def _treatment_problem(sample: Sample, whole_span: bool = False) -> str | None:
     """Return why the effect is not identified, if d is constant or a copy of a control.
 
     A Lasso would shrink the copy or leave it out, and so hide the problem. With `whole_span`,
-    also look for d among all combinations of the controls, unless they span everything.
+    also look for d among all combinations of the controls, unless they are enough to span
+    everything. A combination that a Lasso selects is then caught by `check_variation`.
     """
     data = scaled(Equation.TREATMENT.sample(sample), True, True)
     if not data.y.any():
@@ -170,8 +171,8 @@ def _treatment_problem(sample: Sample, whole_span: bool = False) -> str | None:
             f"The treatment d is collinear with column {explained.argmax()} of X (counting from 0),"
             " so its effect cannot be told from that column's: take the column out of X."
         )
-    if whole_span and len(spectrum.d) < spectrum.n - 1:
-        rest = d - spectrum.U @ (d @ spectrum.U)
+    if whole_span and spectrum.p < spectrum.n - 1:
+        rest = d - spectrum.Z @ spectrum.solve(d[None], 0.0)[0]
         return _NOT_IDENTIFIED if squared_norms(rest[None])[0] <= COLLINEAR else None
     return None
 
