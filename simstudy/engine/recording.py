@@ -84,7 +84,8 @@ class Recorder:
             truths = [self._truths.get(row, self._truth) for row in rows] if self._truths else []
             scorer = Scorer(outputs.columns, truths or [self._truth], self._is_block)
             with np.errstate(all="ignore"):
-                self._score(outputs, scorer)
+                if outputs.sums is None:  # a whole stored shard has them, and its scores
+                    self._score(outputs, scorer)
                 if fitter.weight:
                     whitened = scorer.whitened(fitter.weight)
                     measured.columns["wmse"] = squared_norms(whitened)

@@ -1,6 +1,7 @@
 """From estimated vectors to the numbers that are averaged. Each row is scored by itself."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -18,8 +19,12 @@ class Scorer:
         self.outputs, self.truths, self.truth = outputs, truths, truths[0]
         self.coef = outputs[column("estimate", self.truth.vector)]
         self.true = np.array([truth.coef for truth in truths])
-        self.errors = self.coef - (self.true if truths[1:] else self.truth.coef)
         self._whole_block = whole_block
+
+    @cached_property
+    def errors(self) -> Matrix:
+        errors: Matrix = self.coef - (self.true if self.truths[1:] else self.truth.coef)
+        return errors
 
     def whitened(self, weight: Weight | None) -> Matrix:
         """Return the errors times F, where W = FF'. None is the DGP's own W."""

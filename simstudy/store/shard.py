@@ -59,13 +59,14 @@ class Shard:
         return self.columns[name]
 
     def part(self, rows: range) -> "Shard":
-        """Return these replications, without the sums, which cannot be cut."""
+        """Return these replications, and if they are all of them the sums, which cannot be cut."""
         place = slice(rows.start - self.start, rows.stop - self.start)
         messages = self.failures, self.warnings, self.metric_failures
         failures, warnings, metrics = ({r: m[r] for r in m if r in rows} for m in messages)
         cut = {id(values): values[place] for values in self.columns.values()}  # twins stay twins
         columns = {name: cut[id(values)] for name, values in self.columns.items()}
-        return Shard(rows.start, rows.stop, columns, failures, warnings, metrics, self.traits)
+        sums = self.sums if rows == self.rows else None
+        return Shard(rows.start, rows.stop, columns, failures, warnings, metrics, self.traits, sums)
 
     def without_vectors(self) -> "Shard":
         scalars = {name: values for name, values in self.columns.items() if values.ndim == 1}
