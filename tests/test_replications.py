@@ -71,3 +71,5 @@ def test_the_first_setting_of_hastie_tibshirani_and_tibshirani(run, reference, p
         published={"rerun": None, "whole": table},
     )
     assert_all_agree(results.published, 120)
+    fits = results.replications()  # σ is 1
+    assert fits.relative_test_error.to_numpy() == pytest.approx(1 + fits.wmse.to_numpy())

@@ -58,7 +58,8 @@ def cautions(comparison: Comparison) -> Iterator[str]:
     if comparison.moved:
         yield (
             "Some numbers were printed for another value of an overridden key"
-            f" ({', '.join(comparison.moved)}), and are matched on their other keys."
+            f" ({', '.join(comparison.moved)}), and are matched on their other keys. To compare"
+            " one part of the grid with its own numbers, use `simstudy run` and read the report."
         )
     if comparison.left_out:
         yield (
