@@ -33,7 +33,8 @@ labels:
   relaxed_lasso: Relaxed Lasso
   relative_test_error: Relative test error
 figures:
-  test_error: {metric: relative_test_error, x: dgp.snr, col: dgp.x.rho, logx: true, logy: false}
+  test_error:
+    {metric: relative_test_error, x: dgp.snr, col: dgp.x.rho, logx: true, logy: false, sharey: false}
 published:
   rerun:
     source: >-

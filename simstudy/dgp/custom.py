@@ -87,7 +87,7 @@ class CustomDGP(DGP):
             )
 
     def test_rows(self, truth: Truth, seed: int, replication: int) -> tuple[Any, Vector]:
-        """Put whole samples end to end: on a small one alone, a median risk would be too low."""
+        # Whole samples are put end to end: on a small one alone, a median risk would be too low.
         assert isinstance(truth, RegressionTruth)
         _refuse_intercept(self, seed)
 

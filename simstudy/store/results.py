@@ -261,7 +261,7 @@ class StoredResults:
         )
 
     def with_settings(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """Make the column `scenario` the index, and put that scenario's swept keys first."""
+        """Return `rows` with its column `scenario` as the index, and the swept keys in front."""
         settings = self._settings.take(rows["scenario"].to_numpy(dtype=int))
         rest = rows.drop(columns="scenario").set_axis(settings.index)
         return pd.concat([settings, rest], axis=1)
