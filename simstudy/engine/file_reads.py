@@ -19,7 +19,7 @@ ABSENT, CHANGED = "absent", "changed during the run"  # in place of a digest
 _SHIPPED_STUDIES = os.path.normcase(PACKAGE / "experiments")  # they count as a user's own
 _EVENTS = {"open", "sqlite3.connect", "ctypes.dlopen"}
 _NOT_DATA = "/proc/", "/sys/", "/dev/"
-_COMPILED = ".pyc", ".nbi", ".nbc"
+_COMPILED = ".pyc", ".nbi", ".nbc", ".lock"
 
 
 @dataclass

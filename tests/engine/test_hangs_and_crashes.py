@@ -148,3 +148,11 @@ def test_a_slurm_jobs_memory_limits_the_workers(monkeypatch):
     monkeypatch.setenv("SLURM_MEM_PER_CPU", "100")
     monkeypatch.setenv("SLURM_CPUS_ON_NODE", "2")
     assert memory_limit() == 200 * 2**20 and worker_count(None, 1e7) < 21
+
+
+def test_a_disabled_compiler_is_reported_and_not_stored(run):
+    words = "dgp=sparse", "dgp.x=independent", "estimator=lasso", "replications=2"
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    done = subprocess.run(command(*words, "--out", "a"), env=environment, capture_output=True)
+    assert done.returncode == 1 and b"Unset the environment variable" in done.stderr
+    assert run(*words, out="a").failures.empty
