@@ -41,21 +41,25 @@ def shown_metrics(view: StudyView) -> list[str]:
 
 
 def closing_tables(view: StudyView) -> list[TableSpec]:
-    """Return the tables that end a run."""
+    """Return the tables that end a run. They show every measure that the user asked for."""
     if not view.metrics:
         return []
-    main, custom = view.metrics[view.main_metric], _custom(view)
+    main, requested = view.metrics[view.main_metric], view.requested_measures
+    further = [name for name, record in view.metrics.items() if record.median_of]
+    further += [*view.named(requested), *view.named(requested, main.estimand), *_custom(view)]
     if view.grid.size == 1:
         metrics = headline_metrics(view)
         is_risk = main.measure and not main.estimand
         metrics += view.named(["wmse", "bias2", "variance"]) if is_risk else []
-        tables = [_of_estimators([*metrics, *custom], "Risk" if is_risk else "Performance")]
+        metrics = list(dict.fromkeys([*metrics, *further]))
+        tables = [_of_estimators(metrics, "Risk" if is_risk else "Performance")]
     else:
-        metrics = list(dict.fromkeys([*headline_metrics(view), *custom]))
+        metrics = list(dict.fromkeys([*headline_metrics(view), *further]))
         tables = [_of_metric(view, metric) for metric in metrics]
     others = [estimand for estimand in view.estimands if estimand != main.estimand]
     measures = ("rmse", *BESIDE_A_SCALAR) if main.estimand else OF_A_COEFFICIENT
-    if metrics := [name for estimand in others for name in view.named(measures, estimand)]:
+    shown = dict.fromkeys([*measures, *requested])
+    if metrics := [name for estimand in others for name in view.named(shown, estimand)]:
         tables.append(_of_estimands(view, metrics))
     return [replace(table, bold=False) for table in tables]
 

@@ -47,7 +47,7 @@ class StudyView:
     def vocabulary(self) -> Vocabulary:
         skipped = (label for scenario in self.results.scenarios for label in scenario.skipped)
         estimators = list(dict.fromkeys([*self.estimators, *skipped]))
-        return Vocabulary(self.grid, estimators, list(self.metrics))
+        return Vocabulary(self.grid, estimators, list(self.metrics), self.estimands)
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -78,6 +78,12 @@ class StudyView:
     def estimands(self) -> list[str]:
         """The scalar estimands and the followed coefficients."""
         return list(dict.fromkeys(kind.estimand for kind in self.metrics.values() if kind.estimand))
+
+    @property
+    def requested_measures(self) -> list[str]:
+        """The names under the study's key `measures`."""
+        lists = (one.measures.get("measures", ()) for one in self.results.scenarios)
+        return list(dict.fromkeys(name for names in lists for name in names))
 
     def named(self, measures: Iterable[str], estimand: str | None = None) -> list[str]:
         """Return the metrics that are these measures of an estimand, where the study has them."""

@@ -6,6 +6,8 @@ from typing import Any, Self
 
 from simstudy.core.errors import OptionError, suggest
 from simstudy.engine.plan import Plan
+from simstudy.measures.base import all_measures
+from simstudy.measures.columns import column
 from simstudy.report.declarations import (
     OF_REPLICATIONS,
     Declaration,
@@ -25,6 +27,7 @@ class Vocabulary:
     grid: StudyGrid
     estimators: Sequence[str]
     metrics: Sequence[str]
+    estimands: Sequence[str]
     columns: Sequence[str] | None = None  # of the replications; None leaves them to be looked up
     open_ended: bool = False  # whether users' methods may yet add numbers of their own
 
@@ -40,6 +43,7 @@ class Vocabulary:
             StudyGrid(settings, study.axes, study.config, study.arguments),
             list(dict.fromkeys(label for one in study.scenarios for label in one.estimators)),
             plan.metrics,
+            list(estimands),
             [*dict.fromkeys(scores), *per_replication(list(estimands))],
             plan.has_user_methods,
         )
@@ -63,7 +67,22 @@ class Vocabulary:
     def check_metrics(self, option: str, names: Iterable[str], known: Sequence[str]) -> None:
         """Refuse a name that is not known, unless a user's method may yet give it."""
         # The name of a user's own number has no brackets.
-        refuse_unknown(option, [n for n in names if "[" in n or not self.open_ended], known)
+        for name in (n for n in names if "[" in n or not self.open_ended):
+            if name not in known and (measure := self._on_request().get(name)):
+                fix = f"Add {measure} to the study's `measures`, as in `measures: [{measure}]`."
+                raise OptionError(option, f"names {name}, which is computed on request. {fix}")
+            refuse_unknown(option, [name], known)
+
+    def _on_request(self) -> dict[str, str]:
+        """Return the metrics that the study could add, each with its name under `measures`."""
+        medians = {f"median_{score}": f"median_{score}" for score in self.columns or ()}
+        offered = medians | {
+            column(kind.name, estimand): kind.name
+            for kind in all_measures()
+            if kind.on_request
+            for estimand in (self.estimands if kind.of_estimand else [None])
+        }
+        return {name: measure for name, measure in offered.items() if name not in self.metrics}
 
     def check_declared(self, presentation: Mapping[str, Any]) -> None:
         sections: dict[str, Mapping[str, Declaration]] = {

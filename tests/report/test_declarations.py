@@ -71,3 +71,12 @@ def test_a_declared_figure_or_table_is_a_starting_point(run_means):
     assert r"\label{tab:b}" in results.table("b").to_latex()
     with pytest.raises(InputError, match="write metric='wmse'"):
         results.plot("wmse")
+
+
+@pytest.mark.parametrize(("metric", "measure"), [("sd[1]", "sd"), ("median_wmse", "median_wmse")])
+def test_a_measure_on_request_is_refused_with_the_way_to_get_it(run_study_of, metric, measure):
+    study = {"dgp": "sparse", "estimator": "ols", "coefficients": [1], "replications": 20}
+    tables = {"main": {"metrics": [metric]}}
+    with pytest.raises(InputError, match=rf"`measures: \[{measure}\]`"):
+        run_study_of(**study, tables=tables)
+    assert run_study_of(**study, tables=tables, measures=[measure]).table("main").rows

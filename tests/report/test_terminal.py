@@ -80,3 +80,19 @@ def test_a_precision_that_was_not_reached_is_named(run_means):
 def test_the_table_needs_no_plotting_library():
     code = "import sys, simstudy.report.terminal; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize("sweep", ["dgp.n=30", "dgp.n=30,40"])
+@pytest.mark.parametrize(
+    ("study", "measure", "metric"),
+    [
+        (["dgp=sparse", "estimator=ols"], "median_wmse", "median_wmse"),
+        (["dgp=sparse", "estimator=ols", "coefficients=1"], "median_bias", "median_bias[1]"),
+        (["dgp=treatment", "dgp.p=5", "estimator=long_regression"], "sd", "sd[effect]"),
+    ],
+)
+def test_a_measure_that_was_asked_for_is_shown(run_study_of, sweep, study, measure, metric):
+    results = run_study_of(*study, sweep, f"measures={measure}", replications=20)
+    shown = re.findall(r"(-?[\d.]+) +\(([\d.]+)\)", printed(results, 200))
+    rows = results.summary.query("metric == @metric")
+    assert len(rows) and all(with_error(row.value, row.mcse) in shown for row in rows.itertuples())
