@@ -109,13 +109,13 @@ class Problem:
         typical = np.linalg.norm(y) * np.linalg.norm(Z, axis=0).max()
         return max(2 * np.abs(y @ Z).max(), 0.02 * typical) or 1.0
 
-    def assert_optimal(self, coef, penalty, ridge_weight=0.0, weights=1.0, round_off=0.0):
+    def assert_optimal(self, coef, penalty, ridge_weight=0.0, weights=1.0):
         """The conditions that are necessary and sufficient for the elastic net's minimum."""
         beta, Z = coef * self.scale, self.Z
         slope = 2 * (self.centred(self.y) - Z @ beta) @ Z - 2 * penalty * ridge_weight * beta
         bound = penalty * (1 - ridge_weight) * weights
         miss = np.where(beta == 0, np.abs(slope) - bound, np.abs(slope - bound * np.sign(beta)))
-        assert miss.max() <= 1e-8 * penalty + 1e-12 * self.largest_penalty() + round_off
+        assert miss.max() <= 1e-8 * penalty + 1e-12 * self.largest_penalty()
 
     def ridge_errors(self, penalty, held_out):
         """Prediction errors on some rows, of ridge refitted on the others at the same scaling."""

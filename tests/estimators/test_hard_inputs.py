@@ -273,8 +273,7 @@ def test_a_fit_leaves_its_inputs_and_does_not_depend_on_them_later(method, data)
 def test_large_coefficients_that_cancel_are_optimal_too(problem):
     for penalty in problem.largest_penalty() * np.array([1e-6, 1e-8, 1e-11, 1e-14, 0]):
         fit = Lasso(penalty, **problem.options).fit(problem.X, problem.y)
-        round_off = 1e-16 * len(problem.y) * np.abs(fit.coef * problem.scale).sum()  # as documented
-        problem.assert_optimal(fit.coef, penalty, round_off=round_off)
+        problem.assert_optimal(fit.coef, penalty)
     assert np.abs(fit.coef).sum() > 100
 
 
