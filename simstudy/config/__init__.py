@@ -1,8 +1,8 @@
 """From study files, overrides and Python values to a `Study`. Only this package knows Hydra.
 
-`library` has Hydra order the files and compose the presets. `shorthand` turns what a user writes
-into nested dicts, `grid` expands the sweeps, `presets` and `interpolation` complete the config of
-each scenario, and `objects` builds it. `load` takes these steps in turn.
+`library` has Hydra order the files and compose the presets. `entries` and `shorthand` turn what a
+user writes into nested dicts, `grid` expands the sweeps, `presets` and `interpolation` complete the
+config of each scenario, and `objects` builds it. `load` takes these steps in turn.
 """
 
 from simstudy.config.load import load_study

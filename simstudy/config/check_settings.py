@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from simstudy.config.entries import from_override
 from simstudy.config.grid import Grid
 from simstudy.config.interpolation import resolved
 from simstudy.config.keys import dotted
@@ -18,7 +19,7 @@ def swept_settings(name: str, overrides: Sequence[str], most: int) -> list[dict[
     """Return conf/<name>.yaml with these overrides: a dict of dotted keys for each combination."""
     grid = Grid()
     defaults = [(dotted(key), value) for key, value in leaves(read_yaml(CONF / f"{name}.yaml"))]
-    for entries in (defaults, map(grid.read, overrides)):
+    for entries in (defaults, map(from_override, overrides)):
         grid.add(Layer([(key, _sweep(key, value)) for key, value in entries]))
     trees = (resolved(tree, tree) for _, tree in grid.points(most))
     return [{dotted(k).removesuffix(f".{PRESET}"): v for k, v in leaves(tree)} for tree in trees]

@@ -10,9 +10,12 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from hydra.core.override_parser.types import Glob
+
+from simstudy.config.entries import with_sweeps
 from simstudy.config.keys import Key, dotted, group_of, split
 from simstudy.config.library import Layer
-from simstudy.config.overrides import Sweep, as_text, parse_value, split_override
+from simstudy.config.overrides import Sweep, as_text
 from simstudy.config.shorthand import (
     ADDED,
     ESTIMATOR,
@@ -23,7 +26,7 @@ from simstudy.config.shorthand import (
     settings,
 )
 from simstudy.config.tree import ABSENT, Tree, merge
-from simstudy.core.describe import TARGET, as_data, short_name
+from simstudy.core.describe import as_data, short_name
 from simstudy.core.errors import InputError, OptionError
 from simstudy.engine.study import MOST_SCENARIOS
 
@@ -68,39 +71,19 @@ class Grid:
         self.axes: list[Axis] = []
         self.unset: list[Key] = []
 
-    def read(self, override: str) -> tuple[str, Any]:
-        """Return an override's name and value. A key to remove has the value ABSENT."""
-        prefix, name, text = split_override(override)
-        if prefix == "~":
-            label = f".{text}" if name == "estimator" and text else ""
-            return name.removeprefix("grid.") + label, ABSENT
-        is_prose = name == "aim" or (name.startswith("labels.") and not text.startswith("{"))
-        if is_prose and not (text[:1] in "'\"" and len(text) > 1 and text[-1] == text[0]):
-            return name, text
-        return prefix + name if (prefix + name,) == ADDED else name, self._parse(name, text)
-
-    def sweeps(self, grid: Any, prefix: str = "") -> Iterator[tuple[str, Sweep]]:
-        """Yield the entries of a `grid` mapping."""
-        if not isinstance(grid, dict):
-            raise OptionError("grid", "should give each key a list of values, as in dgp.p: [2, 5].")
-        for part, values in grid.items():
-            name = f"{prefix}{part}"
-            if isinstance(values, dict) and values and TARGET not in values:
-                yield from self.sweeps(values, f"{name}.")
-                continue
-            values = self._parse(name, values) if type(values) is str else values
-            values = values.values if isinstance(values, Sweep) else values
-            listed = values if isinstance(values, list) else [] if values is None else [values]
-            yield name, Sweep(listed)
-
     def add(self, layer: Layer) -> None:
         """Add all that one layer says. It takes over any key that an earlier layer sweeps."""
         fixed: list[Setting] = []
         axes: list[Axis] = []
-        for name, value in self._opened(layer.entries):
+        for name, value in with_sweeps(layer.entries):
+            if isinstance(value, Glob):
+                group = group_of(split(name))
+                value = Sweep(value.filter(list(self.presets_of(group)) if group else []))
             if isinstance(value, Sweep) and split(name) in LISTS:
                 value = _one_list(name, value.values)
-            if value is ABSENT:
+            if name == "grid":
+                self.axes = []
+            elif value is ABSENT:
                 fixed.append((split(name), value))
             elif isinstance(value, Sweep) or ("," in name and not name.startswith("labels.")):
                 values = value.values if isinstance(value, Sweep) else [value]
@@ -115,6 +98,9 @@ class Grid:
             if not (layer.is_file and axis.layer == len(self.trees)):
                 _refuse_overlap(axis, {place_of(key) for key, _ in fixed})
         self.trees.append(as_tree(fixed))
+
+    def every_tree(self) -> list[Tree]:
+        return [*self.trees, *(tree for axis in self.axes for tree in axis.trees)]
 
     def points(self, most: int = MOST_SCENARIOS) -> Iterator[tuple[dict[str, Any], Tree]]:
         """Yield the labels of the swept values and the merged settings, the last axis fastest."""
@@ -132,21 +118,6 @@ class Grid:
             trees = sorted([*swept, *enumerate(self.trees)], key=lambda pair: pair[0]) + swept
             labels = [label for axis in self.axes for label in axis.labels[step[axis]]]
             yield dict(zip(names, labels, strict=True)), reduce(merge, (t for _, t in trees))
-
-    def _parse(self, name: str, text: str) -> Any:
-        group = group_of(split(name))
-        return parse_value(name, text, list(self.presets_of(group)) if group else [])
-
-    def _opened(self, entries: list[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
-        for name, value in entries:
-            if name.startswith("grid."):
-                yield from self.sweeps({name.removeprefix("grid."): value})
-            elif name != "grid":
-                yield name, value
-            elif value is None or value is ABSENT or value == {}:
-                self.axes = []
-            else:
-                yield from self.sweeps(value)
 
     def _axis(self, name: str, values: list[Any], folder: Path) -> Axis:
         names = [part.strip() for part in name.split(",")]

@@ -20,12 +20,14 @@ from hydra.version import VersionBase
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from simstudy.config.keys import GROUPS, check_key, group_of, split
+from simstudy.config.interpolation import has_interpolation
+from simstudy.config.keys import GROUPS, Key, check_key, dotted, group_of, split
 from simstudy.config.locations import BASE_STUDY, CONF, EXPERIMENTS, yaml_files
 from simstudy.config.shorthand import as_tree, settings
-from simstudy.config.tree import Tree, look_up
+from simstudy.config.tree import Tree, look_up, opened
 from simstudy.config.yaml_file import opening_comments, read_yaml
-from simstudy.core.errors import InputError, suggest
+from simstudy.core.describe import TARGET
+from simstudy.core.errors import InputError, OptionError, suggest
 
 _ROOT, _STUDY = "_simstudy_", "_study_"
 # Hydra would spend most of its time on these settings of its own, which nothing here reads.
@@ -48,7 +50,8 @@ class Library:
 
     def __init__(self, folder: Path, study: Path) -> None:
         self.study = study
-        self.read = cache(read_yaml)
+        self.interpolates = False  # whether a preset that was composed holds a ${…}
+        self.read, self.composed = cache(read_yaml), cache(self._compose)
         self.files = cache(lambda group: yaml_files(*(f / group for f in folders)))
         folders = folder, CONF, EXPERIMENTS
 
@@ -72,11 +75,23 @@ class Library:
                 layers += [Layer(before), Layer(own, folder), Layer(after, overrules=True)]
         return [layer for layer in layers if layer.entries]
 
-    def compose(self, choices: dict[str, Any]) -> Any:
-        """Compose presets, given as in a defaults list. Interpolations stay as they are written."""
-        defaults = [{group: name} for group, name in ({"estimator": None} | choices).items()]
-        with self._hydra(defaults):
-            return OmegaConf.to_container(hydra.compose(_ROOT))
+    def preset(self, place: Key, name: str) -> Tree:
+        """Return the keys of the preset that is named at this place."""
+        return opened(look_up(self.composed(place, name), _package(str(group_of(place)), name)))
+
+    def _compose(self, place: Key, name: str) -> Any:
+        """Have Hydra compose a preset with those that it builds on. Interpolations stay."""
+        if (group := group_of(place)) is None:
+            raise OptionError(dotted(place), f"needs a function: give it {TARGET}: module.name.")
+        if name not in (presets := self.files(group)):
+            chooser = group if place[-1] == name else dotted(place)
+            raise OptionError(chooser, f"has no option {name!r}. {suggest(name, presets)}")
+        # A DGP's preset can override the estimators only if they stand before it.
+        choices = {"estimator": None, group: name}
+        with self._hydra([{key: choice} for key, choice in choices.items()]):
+            composed = OmegaConf.to_container(hydra.compose(_ROOT))
+        self.interpolates |= has_interpolation(composed)
+        return composed
 
     def file(self, name: str) -> Path | None:
         group, _, stem = name.removesuffix(".yaml").removesuffix(".yml").rpartition("/")
@@ -90,7 +105,7 @@ class Library:
         if group not in GROUPS:  # Hydra only puts these in order
             headers = [c.split()[-1] for c in opening_comments(file) if c.startswith("@package")]
             return {"defaults": self._split_defaults(file)[0]}, next(iter(headers), None)
-        place = ("estimator", file.stem) if group == "estimator" else split(group)
+        place = _package(group, file.stem)
         content, defaults = dict(self.read(file)), self._defaults(file)
         content.pop("defaults", None)
         parents = [item for item in defaults if isinstance(item, str) and item != "_self_"]
@@ -163,6 +178,11 @@ class Library:
             finally:
                 GlobalHydra.set_instance(theirs)
                 VersionBase.set_instance(base)
+
+
+def _package(group: str, name: str) -> Key:
+    """Return where Hydra puts a preset's keys."""
+    return (group, name) if group == "estimator" else split(group)
 
 
 class _LibrarySource(ConfigSource):

@@ -6,21 +6,21 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
+from simstudy.config.entries import as_overrides, from_keywords, from_override
 from simstudy.config.grid import Grid
 from simstudy.config.interpolation import has_interpolation, resolved
 from simstudy.config.keys import PRESENTATION, STUDY_KEYS, Key, check_key, dotted, split
 from simstudy.config.library import Layer, Library
 from simstudy.config.locations import BASE_STUDY, CONF, EXPERIMENTS, find_study
 from simstudy.config.objects import Builder, identity
-from simstudy.config.overrides import as_override, split_override
-from simstudy.config.presets import SIZED_BY, Presets
+from simstudy.config.overrides import split_override
+from simstudy.config.presets import SIZED_BY, completed
 from simstudy.config.tree import ABSENT, PRESET, Tree, leaves, look_up, opened, without
 from simstudy.config.user_modules import Importer
 from simstudy.core.describe import TARGET, as_data, name_of, unpacked
 from simstudy.core.errors import OptionError, suggest
 from simstudy.engine.study import Scenario, Study
 
-LONGEST_COMMAND = 8000  # characters; the limit of the Windows shell
 PROSE = ("aim", *PRESENTATION)  # in which ${ may be LaTeX
 NOT_SWEPT = ("plot", "backend", "keep_estimates", *PROSE)
 
@@ -40,29 +40,13 @@ def load_study(
         study = BASE_STUDY
     file = find_study((BASE_STUDY if chooses_dgp else "default") if study is None else study)
     shipped = file.resolve().parent in (CONF, EXPERIMENTS)
-    library = Library(Path() if shipped else file.parent, file)
-    grid, layers = Grid(library.files), library.layers()
-    keywords = _keyword_entries(values, grid)
-    for layer in [*layers, Layer([*map(grid.read, overrides), *keywords], is_file=False)]:
-        if layer.overrules:
-            _overrule(grid, layer, library)
-        grid.add(layer)
 
-    trees = [*grid.trees, *(tree for axis in grid.axes for tree in axis.trees)]
-    _check_keys(grid, trees)
-    importer = Importer(file.parent, Path(), *(layer.folder for layer in layers))
-    presets, builder = Presets(library, trees), Builder(importer, library)
-    scenarios: list[Scenario] = []
-    dgps: Tree = {}
-    common: Tree = {}
-    for labels, tree in grid.points():
-        dgps[name_of(tree["dgp"].get(PRESET) or tree["dgp"].get(TARGET))] = None
-        config = as_written = reduce(_unset, grid.unset, presets.complete(tree))
-        if presets.interpolates:
-            values_only = {key: config[key] for key in config if key not in PROSE}
-            config = config | resolved(values_only, values_only)
-        common = _shared(common if scenarios else config, config, as_written)
-        scenarios.append(_scenario(builder, config, labels, is_first=not scenarios))
+    library = Library(Path() if shipped else file.parent, file)
+    layers, keywords = library.layers(), from_keywords(values)
+    command_line = Layer([*map(from_override, overrides), *keywords], is_file=False)
+    grid = _grid([*layers, command_line], library)
+    builder = Builder(Importer(file.parent, Path(), *(layer.folder for layer in layers)), library)
+    scenarios, common, dgps = _scenarios(grid, library, builder)
 
     if isinstance(aim := common.get("aim"), dict | list):
         raise OptionError("aim", "should be text: put it in quotes.")
@@ -71,63 +55,64 @@ def load_study(
         ",".join(axis.names): axis.rows if axis.names[1:] else [row[0] for row in axis.rows]
         for axis in grid.axes
     }
-    dgp_name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", "_".join(dgps)).lower()
-    name = re.sub(r'[<>:"/\\|?*\x00-\x1f]', "_", dgp_name if file.stem == BASE_STUDY else file.stem)
-    written = _as_overrides(keywords, grid)
+    written = as_overrides(keywords)
     start = [] if study is None else [str(study)]
     return Study(
-        name=name[:100].strip(". ") or "study",
+        name=_folder_name(file.stem, dgps),
         scenarios=tuple(scenarios),
         aim="" if aim is None else str(aim).strip(),
-        backend=builder.backend(config),
-        plot=config.get("plot", True),
-        keep_estimates=config.get("keep_estimates"),
+        backend=builder.backend(common),
+        plot=common.get("plot", True),
+        keep_estimates=common.get("keep_estimates"),
         axes=tuple(tuple(axis.names) for axis in grid.axes),
         presentation={key: common[key] for key in PRESENTATION if key in common},
         config=as_data(shown),
         arguments=None if written is None else (*start, *overrides, *written),
-        folder=importer.home or (None if shipped else file.parent.resolve()),
+        folder=builder.importer.home or (None if shipped else file.parent.resolve()),
     )
 
 
-def _keyword_entries(values: Mapping[str, Any], grid: Grid) -> list[tuple[str, Any]]:
-    entries: list[tuple[str, Any]] = []
-    for name, value in values.items():
-        if name == "grid" and value:
-            entries += grid.sweeps(value)
-        else:  # in Python a dict of estimators is all of them, as a list is
-            is_selection = name == "estimator" and isinstance(value, dict)
-            entries.append((name, [value] if is_selection else value))
-    return entries
-
-
-def _as_overrides(entries: list[tuple[str, Any]], grid: Grid) -> list[str] | None:
-    """Return the same entries for the command line, if they can be written there."""
-    try:
-        written = [as_override(name, value) for name, value in entries]
-        fits = sum(map(len, written)) <= LONGEST_COMMAND
-        return written if fits and list(map(grid.read, written)) == entries else None
-    except (TypeError, ValueError):
-        return None
-
-
-def _overrule(grid: Grid, layer: Layer, library: Library) -> None:
-    """Drop the earlier values of the keys that a layer's presets set, as Hydra's order demands."""
-    for place, preset in layer.entries:
-        key = split(place)
-        group = f"estimator@{place}" if place.startswith("estimator.") else place
-        for leaf, _ in leaves(look_up(library.compose({group: preset}), key), key):
-            grid.trees = [without(tree, leaf) for tree in grid.trees]
-
-
-def _check_keys(grid: Grid, trees: list[Tree]) -> None:
-    for key in [*(key for tree in trees for key, _ in leaves(tree)), *grid.unset]:
+def _grid(layers: list[Layer], library: Library) -> Grid:
+    grid = Grid(library.files)
+    for layer in layers:
+        # A preset after `_self_` wins over the earlier values of its keys, as in Hydra.
+        for name, preset in layer.entries if layer.overrules else ():
+            for key, _ in leaves(library.preset(split(name), preset), split(name)):
+                grid.trees = [without(tree, key) for tree in grid.trees]
+        grid.add(layer)
+    for key in [*(key for tree in grid.every_tree() for key, _ in leaves(tree)), *grid.unset]:
         check_key(key)
     for key in (key for axis in grid.axes for key in axis.keys):
         if key[0] == "replications":
             raise OptionError(key[0], "cannot be swept: give the most, which contains the fewer.")
         if key[0] in NOT_SWEPT:
             raise OptionError(dotted(key), "cannot be swept: give one value, or a list in [ ].")
+    return grid
+
+
+def _scenarios(
+    grid: Grid, library: Library, builder: Builder
+) -> tuple[list[Scenario], Tree, list[str]]:
+    """Return the scenarios, the config that they share, and the name of each one's DGP."""
+    scenarios: list[Scenario] = []
+    common: Tree = {}
+    dgps = []
+    interpolates = has_interpolation(grid.every_tree())  # asked once, as a matrix may be large
+    for labels, tree in grid.points():
+        dgps.append(name_of(tree["dgp"].get(PRESET) or tree["dgp"].get(TARGET)))
+        config = as_written = reduce(_unset, grid.unset, completed(tree, library))
+        if interpolates or library.interpolates:
+            values_only = {key: config[key] for key in config if key not in PROSE}
+            config = config | resolved(values_only, values_only)
+        common = _shared(common if scenarios else config, config, as_written)
+        scenarios.append(_scenario(builder, config, labels, is_first=not scenarios))
+    return scenarios, common, dgps
+
+
+def _folder_name(name: str, dgps: list[str]) -> str:
+    if name == BASE_STUDY:
+        name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", "_".join(dict.fromkeys(dgps))).lower()
+    return re.sub(r'[<>:"/\\|?*\x00-\x1f]', "_", name)[:100].strip(". ") or "study"
 
 
 def _unset(config: Tree, key: Key) -> Any:

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Hashable
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import simstudy
@@ -35,7 +35,6 @@ class Builder:
     def __init__(self, importer: Importer, library: Library) -> None:
         self.importer, self.library = importer, library
         self._made: dict[Hashable, tuple[Any, Any]] = {}
-        self._signature = cache(_signature)
 
     def scenario(self, config: Tree, labels: dict[str, Any]) -> Scenario:
         if "dgp" not in config:
@@ -113,7 +112,7 @@ class Builder:
 
     def _check_options(self, target: Any, options: Tree, key: str) -> None:
         is_class = inspect.isclass(target)
-        signature = (self._signature if is_class else _signature)(target)
+        signature = _signature(target)
         if signature is None and callable(target):
             return
         every = [*signature.parameters.values()] if signature else []

@@ -37,8 +37,8 @@ def split_override(override: str) -> tuple[str, str, str]:
     return prefix, key.strip(), text
 
 
-def parse_value(key: str, text: str, options: list[str]) -> Any:
-    """Return a plain value or a `Sweep`. A glob chooses among the options."""
+def parse_value(key: str, text: str) -> Any:
+    """Return a plain value, a `Sweep`, or a `Glob` that is yet to choose among presets."""
     if not text.strip():
         raise OptionError(key, "has no value: give one after the =, or null for none.")
     # The grammar takes only ASCII unquoted, so each other character goes in as a code.
@@ -57,7 +57,7 @@ def parse_value(key: str, text: str, options: list[str]) -> Any:
             " in 'key=[age,\"wage (net)\"]'.",
         ) from None
     if isinstance(value, Glob):
-        return Sweep(value.filter(options))
+        return value
     if isinstance(value, ChoiceSweep) and not value.shuffle:
         return Sweep(_plain(value.list))
     if isinstance(value, RangeSweep) and not value.shuffle:

@@ -62,24 +62,23 @@ def short_name(thing: Any) -> str:
     return text.replace("<lambda>", "lambda")
 
 
-def options_of(options: Options, *, changed_only: bool = False) -> dict[str, Any]:
+def options_of(options: Options) -> dict[str, Any]:
     """Return the options as plain data, with long lists cut short."""
-    values = _changed(options) if changed_only else recipe(options)
+    values = recipe(options)
     return {name: _abridged(as_data(v)) for name, v in values.items() if not name.startswith("_")}
 
 
 def as_data(value: Any) -> Any:
     """Return a value as JSON can hold it. An object becomes a `_target_` and its options."""
+    value = value if isinstance(value, (*SCALARS, dict, list)) else unpacked(value)
     if isinstance(value, SCALARS):
         return str(value) if isinstance(value, float) and not isfinite(value) else value
-    if isinstance(value := value if isinstance(value, dict | list) else unpacked(value), list):
+    if isinstance(value, list):
         return [as_data(entry) for entry in value]
     if isinstance(value, dict):
         data = {str(name): as_data(entry) for name, entry in value.items()}
         target = {TARGET: data.pop(TARGET)} if TARGET in data else {}
         return (target[TARGET] if isinstance(target.get(TARGET), dict) else target) | data
-    if isinstance(value, SCALARS):
-        return as_data(value)
     made = recipe(value)
     return describe(value) if made.get(TARGET, value) is value else as_data(made)
 

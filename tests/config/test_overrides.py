@@ -144,7 +144,7 @@ def test_values_survive_being_written_and_read():
     for _ in range(200):
         original = value(2)
         text = as_override("key", original).removeprefix("key=")
-        assert repr(parse_value("key", text, [])) == repr(original)
+        assert repr(parse_value("key", text)) == repr(original)
 
 
 @pytest.mark.parametrize(
