@@ -6,7 +6,7 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from simstudy.config.naming import named_study
+from simstudy.config import named_study
 from simstudy.engine import replay as one_replication
 from simstudy.engine.plan import make_plan
 from simstudy.engine.runner import run_plan

@@ -47,7 +47,7 @@ A study first runs what it lacks. Then the `figures` and `tables` that it declar
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    from simstudy.config.naming import is_override
+    from simstudy.config.overrides import is_override
 
     overrides = [word for word in arguments.words if is_override(word)]
     names = [word for word in dict.fromkeys(arguments.words) if word not in overrides]

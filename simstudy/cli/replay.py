@@ -21,7 +21,7 @@ A run prints the command that replays each kind of failure."""
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    from simstudy.config.naming import named_study
+    from simstudy.config import named_study
     from simstudy.engine.plan import make_plan, where
     from simstudy.engine.replay import replay
 

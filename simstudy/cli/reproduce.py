@@ -35,7 +35,7 @@ The exit code is 1 if a number differs from the published one and has no note.""
 
 def execute(arguments: argparse.Namespace) -> int:
     from simstudy.config.locations import shipped_with
-    from simstudy.config.naming import is_override
+    from simstudy.config.overrides import is_override
     from simstudy.report.published.tables import tally
 
     overrides = [word for word in arguments.words if is_override(word)]

@@ -24,7 +24,7 @@ The same command resumes a run that was stopped. `simstudy list` shows the choic
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    from simstudy.config.naming import named_study
+    from simstudy.config import named_study
 
     study = named_study(arguments.words)
     if arguments.dry_run:

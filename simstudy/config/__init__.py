@@ -5,9 +5,8 @@ user writes into nested dicts, `grid` expands the sweeps, `presets` and `interpo
 config of each scenario, and `objects` builds it. `load` takes these steps in turn.
 """
 
-from simstudy.config.load import load_study
+from simstudy.config.load import load_study, named_study
 from simstudy.config.locations import catalogue
-from simstudy.config.naming import named_study
 from simstudy.config.overrides import as_override
 
 __all__ = ["as_override", "catalogue", "load_study", "named_study"]

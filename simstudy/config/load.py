@@ -13,16 +13,29 @@ from simstudy.config.keys import PRESENTATION, STUDY_KEYS, Key, check_key, dotte
 from simstudy.config.library import Layer, Library
 from simstudy.config.locations import BASE_STUDY, CONF, EXPERIMENTS, find_study
 from simstudy.config.objects import Builder, identity
-from simstudy.config.overrides import split_override
+from simstudy.config.overrides import is_override, split_override
 from simstudy.config.presets import SIZED_BY, completed
 from simstudy.config.tree import ABSENT, PRESET, Tree, leaves, look_up, opened, without
 from simstudy.config.user_modules import Importer
 from simstudy.core.describe import TARGET, as_data, name_of, unpacked
-from simstudy.core.errors import OptionError, suggest
+from simstudy.core.errors import InputError, OptionError, suggest
 from simstudy.engine.study import Scenario, Study
 
 PROSE = ("aim", *PRESENTATION)  # in which ${ may be LaTeX
 NOT_SWEPT = ("plot", "backend", "keep_estimates", *PROSE)
+
+
+def named_study(words: Sequence[str | Path | None], values: Mapping[str, Any] = {}) -> Study:
+    """Load the study that these words describe. Hydra's `+experiment=NAME` is a name too."""
+    given = [re.sub(r"^\+*experiments?=", "", w) if isinstance(w, str) else w for w in words]
+    overrides = [word for word in given if isinstance(word, str) and is_override(word)]
+    names = [word for word in given if word is not None and word not in overrides]
+    if len(names) > 1:
+        raise InputError(
+            f"{str(names[1])!r} is not an override, and only one study can be run at a time. Write"
+            " overrides as key=value, with no spaces."
+        )
+    return load_study(names[0] if names else None, overrides, values)
 
 
 def load_study(

@@ -13,6 +13,7 @@ from hydra.core.override_parser.types import ChoiceSweep, Glob, Quote, QuotedStr
 from hydra.core.override_parser.types import Sweep as HydraSweep
 from hydra.errors import HydraException
 
+from simstudy.config.locations import SUFFIXES
 from simstudy.config.yaml_file import unquoted
 from simstudy.core.errors import InputError, OptionError
 from simstudy.engine.study import MOST_SCENARIOS
@@ -21,6 +22,11 @@ from simstudy.engine.study import MOST_SCENARIOS
 @dataclass(frozen=True)
 class Sweep:
     values: list[Any]
+
+
+def is_override(word: str) -> bool:
+    is_path = word.lower().endswith(SUFFIXES) or word.startswith("~/")
+    return not is_path and bool(re.match(r"~[\w./@]+$|[^=]*=", word))
 
 
 def split_override(override: str) -> tuple[str, str, str]:

@@ -5,8 +5,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from simstudy.config.keys import split
-from simstudy.config.naming import is_override
-from simstudy.config.overrides import split_override
+from simstudy.config.overrides import is_override, split_override
 from simstudy.core.errors import OptionError, suggest
 from simstudy.report.published.declaration import (
     SECTION,
