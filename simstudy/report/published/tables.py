@@ -92,6 +92,6 @@ def _cells(gap: Gap, notes: list[str]) -> list[TableCell]:
     return [
         TableCell(significant(printed, 10), error, numbers=(printed, se)),
         TableCell.absent("no value") if math.isnan(gap.ours.value) else ours,
-        TableCell.absent() if math.isnan(gap.z) else TableCell(f"{gap.z:z.1f}"),
+        TableCell(f"{gap.z:z.1f}") if math.isfinite(gap.ours.mcse) else TableCell.absent(),
         TableCell.absent(verdict),
     ]
