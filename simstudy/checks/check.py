@@ -16,13 +16,13 @@ GROWTH = 3  # an undecided claim gets this many times the replications
 
 # Within these limits, rounding stays far below the tolerance of the exact claims.
 Size = Annotated[Count, Field(le=500)]
-Rows = Annotated[Size, Field(ge=3)]
+SampleSize = Annotated[Size, Field(ge=3)]
 Scale = Annotated[Number, Field(ge=0.01, le=100)]
-Penalty = Annotated[Number, Field(ge=1e-6, le=1e6)]
+ModeratePenalty = Annotated[Number, Field(ge=1e-6, le=1e6)]
 Rho = Annotated[Number, Field(ge=-0.99, le=0.99)]
 Fraction = Annotated[Number, Field(ge=0, le=0.99)]
 DataSets = Annotated[Count, Field(le=10_000)]
-Replications = Annotated[Count, Field(ge=2, le=10**8)]
+CheckReplications = Annotated[Count, Field(ge=2, le=10**8)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,8 +51,8 @@ class SimulatedCheck(Check):
     fewest: ClassVar[int] = 2000
     first_stage: ClassVar[int] = 20_000
 
-    replications: Replications | None  # None is as many as each claim needs
-    max_replications: Replications | None  # None is five stages after the first
+    replications: CheckReplications | None  # None is as many as each claim needs
+    max_replications: CheckReplications | None  # None is five stages after the first
 
     def check(self) -> None:
         if self.replications and self.max_replications:

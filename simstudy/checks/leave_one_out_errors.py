@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from simstudy.checks.check import DataSets, Penalty
+from simstudy.checks.check import DataSets, ModeratePenalty
 from simstudy.checks.claims import Claim, agree
 from simstudy.checks.regression import RegressionCheck, data_sets, with_penalty_rows
 from simstudy.core.arrays import Matrix, Vector, squared_norms
@@ -14,7 +14,7 @@ from simstudy.estimators.ridge import Ridge
 
 @dataclass(frozen=True, kw_only=True)
 class LeaveOneOutErrors(RegressionCheck):
-    penalty: Penalty
+    penalty: ModeratePenalty
     data_sets: DataSets
 
     def claims(self) -> Iterator[Claim]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from simstudy.checks.check import Check, Rho, Rows, Scale, Size
+from simstudy.checks.check import Check, Rho, SampleSize, Scale, Size
 from simstudy.core.arrays import Matrix, Vector
 from simstudy.core.draws import Sample
 from simstudy.dgp.beta import Sparse
@@ -19,7 +19,7 @@ AS_GIVEN: dict[str, Any] = {"intercept": False, "standardize": False}  # as the 
 
 @dataclass(frozen=True, kw_only=True)
 class RegressionCheck(Check):
-    n: Rows
+    n: SampleSize
     p: Size
     sigma: Scale
     x_rho: Rho

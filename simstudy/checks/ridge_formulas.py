@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from simstudy.checks.check import FormulaCheck, Fraction, Penalty, Size
+from simstudy.checks.check import FormulaCheck, Fraction, ModeratePenalty, Size
 from simstudy.checks.claims import Claim, agree, exactly
 from simstudy.checks.regression import (
     AS_GIVEN,
@@ -23,7 +23,7 @@ from simstudy.measures.settings import Measures
 
 @dataclass(frozen=True, kw_only=True)
 class RidgeFormulas(RegressionCheck, FormulaCheck):
-    penalty: Penalty
+    penalty: ModeratePenalty
     noise_h: Fraction
     noise_size: Size
     noise_rho: Fraction

@@ -152,7 +152,7 @@ def matching_rows(X: Any, names: tuple[str, ...] | None, p: int, label: str = "X
 
 
 @dataclass(frozen=True, eq=False)
-class Path:
+class CoefficientPath:
     """Coefficients along falling penalties, in the data's units."""
 
     penalties: Vector

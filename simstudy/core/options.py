@@ -23,10 +23,10 @@ from pydantic_core import CoreSchema, PydanticCustomError, core_schema
 
 from simstudy.core.errors import OptionError, suggest
 
-Entry = TypeVar("Entry", covariant=True)
+Item = TypeVar("Item", covariant=True)
 if TYPE_CHECKING:
 
-    class ListOf(Collection[Entry], Protocol):
+    class ListOf(Collection[Item], Protocol):
         """An option that is given as a list, a tuple or an array, and is kept as a tuple."""
 
         def __getitem__(self, index: Any, /) -> Any: ...
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
         def __hash__(self) -> Any: ...  # Any, since the tuple has one and the list has none
 
 else:
-    ListOf = tuple[Entry, ...]
+    ListOf = tuple[Item, ...]
 
 
 def _refuse_booleans(value: object) -> object:

@@ -17,7 +17,7 @@ FLOOR = 1e-100  # a decay stops here: a coefficient that underflowed would count
 
 
 @dataclass(frozen=True)
-class Pattern(Options, ABC):
+class BetaPattern(Options, ABC):
     """The shape of β. A subclass writes `coefficients` and `describe`."""
 
     @abstractmethod
@@ -48,7 +48,7 @@ class Pattern(Options, ABC):
 
 
 @dataclass(frozen=True)
-class RandomPattern(Pattern):
+class RandomPattern(BetaPattern):
     """A pattern that can be random, and is then drawn once or in every replication."""
 
     redraw: bool = field(default=False, kw_only=True)
@@ -122,7 +122,7 @@ class Sparse(RandomPattern):
 
 
 @dataclass(frozen=True)
-class PolynomialDecay(Pattern):
+class PolynomialDecay(BetaPattern):
     """A β whose entries fall like βⱼ = j^(−power), so that none is zero.
 
     Args:
@@ -144,7 +144,7 @@ class PolynomialDecay(Pattern):
 
 
 @dataclass(frozen=True)
-class GeometricDecay(Pattern):
+class GeometricDecay(BetaPattern):
     """A β that has s ones, and then ratio, ratio², and so on.
 
     Args:
@@ -205,7 +205,7 @@ class Dense(RandomPattern):
 
 
 @dataclass(frozen=True)
-class GivenBeta(Pattern):
+class GivenBeta(BetaPattern):
     """A β that starts with the given values, and is zero after them.
 
     Args:

@@ -20,7 +20,7 @@ def plain(name: str) -> str:
     return " ".join(normalize("NFKC", name).removeprefix("# ").casefold().split())
 
 
-class Layout:
+class TableFinder:
     """What each of a file's first and last rows looks like: a title, a header, data or a note."""
 
     def __init__(self, cells: pd.DataFrame, missing_values: Sequence[str], quoted: bool) -> None:

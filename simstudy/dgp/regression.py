@@ -16,7 +16,7 @@ from simstudy.core.streams import Stream
 from simstudy.core.truth import Block, NoiseCovariance, RegressionTruth, Truth
 from simstudy.core.weights import Weight
 from simstudy.dgp.base import DGP, TEST_ROWS, agreed_size, replications_per_block
-from simstudy.dgp.beta import Pattern, Sparse
+from simstudy.dgp.beta import BetaPattern, Sparse
 from simstudy.dgp.covariances import centred
 from simstudy.dgp.noise import Clustered, Heteroskedastic, Noise, Normal
 from simstudy.dgp.x import Design, Gaussian, GivenRows, GivenX, Independent, Orthonormal
@@ -50,7 +50,7 @@ class Regression(DGP):
     snr: NonNegative | None = None
     fixed_x: bool = False
     x: Design = field(default=Independent())
-    beta: Pattern = field(default=Sparse())
+    beta: BetaPattern = field(default=Sparse())
     noise: Noise = field(default=Normal())
     validation: Count | None = None
 

@@ -18,7 +18,7 @@ from simstudy.core.arrays import LARGEST, Matrix
 from simstudy.core.errors import InputError, suggest
 from simstudy.dgp.cells import Contents, Mark, as_cell, decimal_mark, is_number, to_matrix
 from simstudy.dgp.delimited import split
-from simstudy.dgp.layout import Layout, plain
+from simstudy.dgp.layout import TableFinder, plain
 
 MOST_BYTES, MOST_SHEET_BYTES, MOST_PARQUET_CELLS = 100_000_000, 1_000_000_000, 25_000_000
 COMPRESSED: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open}
@@ -49,7 +49,7 @@ def read_table(
             index = index.loc[:, [plain(n) in map(plain, wanted) and n not in cells for n in index]]
             table = pd.concat([cells.reset_index(drop=True), index], axis=1).rename(lambda i: i + 1)
         else:
-            table = Layout(cells, codes, quoted).table(header, wanted)
+            table = TableFinder(cells, codes, quoted).table(header, wanted)
         chosen = table.iloc[:, _chosen(list(table.columns), columns)]
         mark = decimal or mark or decimal_mark(chosen, table, separator)
         X = to_matrix(chosen, mark, codes)

@@ -15,7 +15,7 @@ from simstudy.core.streams import Stream
 from simstudy.core.treatment_truth import EFFECT, TreatmentTruth
 from simstudy.core.truth import Block, RegressionTruth, Truth
 from simstudy.dgp.base import DGP
-from simstudy.dgp.beta import Pattern, PolynomialDecay, Sparse
+from simstudy.dgp.beta import BetaPattern, PolynomialDecay, Sparse
 from simstudy.dgp.noise import Noise, Normal
 from simstudy.dgp.regression import Regression
 from simstudy.dgp.x import AR1, Design
@@ -58,7 +58,7 @@ class Treatment(DGP):
     r2_y: RSquared = 0.5
     fixed_x: bool = False
     x: Design = field(default=AR1(0.5))
-    beta: Pattern = field(default=PolynomialDecay(2))
+    beta: BetaPattern = field(default=PolynomialDecay(2))
     noise: Noise = field(default=Normal())
     validation: Count | None = None
 

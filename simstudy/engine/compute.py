@@ -12,7 +12,7 @@ from simstudy.core.shell import replay_command
 from simstudy.engine.activity import IDLE
 from simstudy.engine.fitting import Fitter, Outcome, Work
 from simstudy.engine.plan import Plan, Planned, Series, where
-from simstudy.engine.pool import Pool, step_names
+from simstudy.engine.pool import WorkerPool, step_names
 from simstudy.engine.progress import Progress
 from simstudy.engine.recording import Fitted
 from simstudy.engine.reuse import Member, Reuse
@@ -33,7 +33,7 @@ Job = tuple[Work, Callable[[], Request], Sequence[Member]]
 
 
 class Computation:
-    def __init__(self, plan: Plan, reuse: Reuse, pool: Pool, progress: Progress) -> None:
+    def __init__(self, plan: Plan, reuse: Reuse, pool: WorkerPool, progress: Progress) -> None:
         self.plan, self.reuse, self.store = plan, reuse, reuse.store
         self.computed = 0  # fits
         self.dropped_vectors = False  # because they were too many

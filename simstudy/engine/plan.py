@@ -18,7 +18,7 @@ from simstudy.engine.fitting import USUAL, Work
 from simstudy.engine.memory import memory_limit
 from simstudy.engine.study import Scenario, Study
 from simstudy.estimators.base import Method
-from simstudy.measures.base import Context, Measure, all_measures
+from simstudy.measures.base import Measure, MeasureContext, all_measures
 from simstudy.measures.columns import SHOWN, column, of_baseline
 from simstudy.measures.group_sums import GROUPS
 from simstudy.measures.settings import Measures
@@ -108,7 +108,7 @@ class Planned:
         scores |= set(map(of_baseline, scores))
         measures: dict[str, Measure] = {}
         for main in ("wmse", "prediction_risk") if self.vector else ("rmse",):
-            context = Context(settings, self.estimands, 0, main, numbers)
+            context = MeasureContext(settings, self.estimands, 0, main, numbers)
             context.baseline = context if self.scenario.baseline else None
             measures |= {one.metric: one for one in wanted_measures(context) if one.applies(scores)}
         return list(measures.values())

@@ -40,7 +40,7 @@ def step_names(work: Work) -> dict[int, str]:
     return {DRAWING: "the DGP", MEASURING: "a metric"} | dict(enumerate(labels, start=1))
 
 
-class Pool:
+class WorkerPool:
     """Nothing is started until there is a task."""
 
     def __init__(self, plan: Plan, workers: int, stack: ExitStack) -> None:

@@ -17,7 +17,7 @@ from simstudy.engine.compute import Computation
 from simstudy.engine.fingerprint import digest
 from simstudy.engine.notes import notes_on
 from simstudy.engine.plan import Plan, Planned, importable, make_plan
-from simstudy.engine.pool import Pool, worker_count
+from simstudy.engine.pool import WorkerPool, worker_count
 from simstudy.engine.progress import Progress
 from simstudy.engine.reuse import Reuse
 from simstudy.engine.study import Study
@@ -49,7 +49,7 @@ def run_plan(
     workers = worker_count(jobs, max(planned.memory for planned in plan.scenarios))
     try:
         with claimed(out, "run"), importable(plan.study.folder), ExitStack() as stack:
-            earlier, pool = latest_manifest(out), Pool(plan, workers, stack)
+            earlier, pool = latest_manifest(out), WorkerPool(plan, workers, stack)
             display = Progress(progress, pool.slow_steps, stack)
             reuse = Reuse(plan, Store(out, FORMAT), earlier, fresh)
             computation = Computation(plan, reuse, pool, display)

@@ -16,7 +16,7 @@ from simstudy.engine.conditions import one_thread
 from simstudy.engine.fitting import USUAL
 from simstudy.engine.plan import Planned, Series
 from simstudy.engine.reuse import Reuse
-from simstudy.measures.base import Context, Theory
+from simstudy.measures.base import MeasureContext, Theory
 from simstudy.measures.columns import Columns, column, of_baseline, with_inference
 from simstudy.measures.group_sums import GroupSums
 from simstudy.measures.tally import SummaryRow, Tally
@@ -105,7 +105,9 @@ class Summariser:
     ) -> tuple[Tally, EstimatorRecord]:
         planned, scenario, series = self._planned, self._scenario, self._planned.series[label]
         numbers = sorted(self._traits[label].numbers)
-        context = Context(scenario.measures, planned.estimands, self._count, self._main, numbers)
+        context = MeasureContext(
+            scenario.measures, planned.estimands, self._count, self._main, numbers
+        )
         context.theory, context.second_pass = theory, lambda: self._windows(label)
         is_baseline = label == scenario.baseline
         context.baseline = context if is_baseline else baseline.context if baseline else None

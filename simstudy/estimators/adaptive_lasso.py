@@ -6,11 +6,11 @@ import numpy as np
 
 from simstudy.core.arrays import Vector
 from simstudy.core.draws import Sample
-from simstudy.core.fits import Fits, Path
+from simstudy.core.fits import CoefficientPath, Fits
 from simstudy.core.options import Positive
 from simstudy.estimators.paths import LassoCandidates, lasso_candidates, ridge_candidates
 from simstudy.estimators.rules import LeaveOneOut
-from simstudy.estimators.tuning import Penalised, Penalty
+from simstudy.estimators.tuning import Penalised, PenaltyOption
 
 
 @dataclass(frozen=True)
@@ -36,13 +36,13 @@ class AdaptiveLasso(Penalised):
         [2.5 0. ]
     """
 
-    penalty: Penalty = "cv"
+    penalty: PenaltyOption = "cv"
     power: Positive = 1.0
 
     def fit_block(self, data: Sample) -> Fits:
         return self.fit_along(self._candidates(data), data)
 
-    def _path(self, data: Sample, penalties: Vector | None) -> Path:
+    def _path(self, data: Sample, penalties: Vector | None) -> CoefficientPath:
         return self._candidates(data).as_path(penalties)
 
     def _candidates(self, data: Sample) -> LassoCandidates:

@@ -9,13 +9,13 @@ import numpy as np
 from simstudy.core.arrays import Vector, squared_norms
 from simstudy.core.draws import Sample
 from simstudy.core.errors import InputError
-from simstudy.core.fits import Fits, Path
+from simstudy.core.fits import CoefficientPath, Fits
 from simstudy.core.options import NonNegative, NonNegatives, Share
 from simstudy.core.truth import Tail, Truth
 from simstudy.estimators.candidates import Candidates
 from simstudy.estimators.net_paths import FixedRidge, FixedWeight, NetCandidates, RidgeEnd
 from simstudy.estimators.paths import LassoCandidates, lasso_candidates
-from simstudy.estimators.tuning import Penalised, Penalty, Shares
+from simstudy.estimators.tuning import Penalised, PenaltyOption, Proportions
 
 RIDGE_WEIGHTS = (0.0, 0.1, 0.5, 0.9, 1.0)
 
@@ -49,8 +49,8 @@ class ElasticNet(Penalised):
         [2. 0.]
     """
 
-    penalty: Penalty = "cv"
-    ridge_weight: Share | Shares | Literal["cv"] = "cv"
+    penalty: PenaltyOption = "cv"
+    ridge_weight: Share | Proportions | Literal["cv"] = "cv"
     _: KW_ONLY
     ridge_penalty: NonNegative | NonNegatives | None = None
     rescale: bool = False
@@ -87,7 +87,7 @@ class ElasticNet(Penalised):
         weight = chosen.ridge_weight if isinstance(chosen, FixedWeight) else value
         return fits(penalty=penalty, curve=curve, ridge_weight=weight)
 
-    def _path(self, data: Sample, penalties: Vector | None) -> Path:
+    def _path(self, data: Sample, penalties: Vector | None) -> CoefficientPath:
         if len(self._ridge_values) > 1:
             raise InputError("A path has one ridge_weight or ridge_penalty: give a single number.")
         (value,) = self._ridge_values

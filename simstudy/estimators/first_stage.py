@@ -52,7 +52,7 @@ class TwoStage(EffectEstimator):
 
     def fit_equation(self, equation: Equation, sample: Sample) -> Outputs:
         """Return the first stage's fit of one equation to the sample."""
-        method = self._told.get(equation) or self.first_stage(sample.X.shape[1])
+        method = self._oracle_stages.get(equation) or self.first_stage(sample.X.shape[1])
         return method.fit_block(equation.sample(sample))
 
     def obstacle(self, n: int, p: int) -> str | None:
@@ -85,12 +85,12 @@ class TwoStage(EffectEstimator):
         if not self.is_oracle:
             return self
         assert truth.treatment_shape
-        method, told = self.first_stage(truth.treatment_shape[1]), copy(self)
+        method, informed = self.first_stage(truth.treatment_shape[1]), copy(self)
         stages = {equation: method.with_truth(equation.truth(truth)) for equation in self.equations}
-        object.__setattr__(told, "_told", stages)
-        return told
+        object.__setattr__(informed, "_oracle_stages", stages)
+        return informed
 
     @cached_property
-    def _told(self) -> dict[Equation, Method]:
+    def _oracle_stages(self) -> dict[Equation, Method]:
         """An oracle's first stages, each with the truth of its own equation."""
         return {}

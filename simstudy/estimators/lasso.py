@@ -12,7 +12,7 @@ from pydantic import Field
 from simstudy.core.arrays import Vector
 from simstudy.core.draws import Sample
 from simstudy.core.errors import InputError, OptionError
-from simstudy.core.fits import Fits, Path
+from simstudy.core.fits import CoefficientPath, Fits
 from simstudy.core.options import ListOf, NonNegative
 from simstudy.core.truth import Truth
 from simstudy.estimators.base import Estimator
@@ -20,7 +20,7 @@ from simstudy.estimators.error_kinds import Errors
 from simstudy.estimators.least_squares import least_squares
 from simstudy.estimators.paths import LassoCandidates, included, lasso_candidates, sparse_path
 from simstudy.estimators.scaling import scaled
-from simstudy.estimators.tuning import IN_ORDER, Constrained, Penalised, Penalty
+from simstudy.estimators.tuning import IN_ORDER, Constrained, Penalised, PenaltyOption
 from simstudy.solvers.subsets import most_correlated, project_out
 
 PLUGIN_ROUNDS = 15
@@ -56,7 +56,7 @@ class Lasso(Constrained):
 
     formulas = ("plugin",)
 
-    penalty: Penalty | None = None
+    penalty: PenaltyOption | None = None
     _: KW_ONLY
     weights: Weights | None = None
 
@@ -80,7 +80,7 @@ class Lasso(Constrained):
         penalty, coef = candidates.constrained(self.tau)
         return candidates.sample.fits(coef[None], penalty=penalty)
 
-    def _path(self, data: Sample, penalties: Vector | None) -> Path:
+    def _path(self, data: Sample, penalties: Vector | None) -> CoefficientPath:
         return self._candidates(data, many_fits=True).as_path(penalties)
 
     def _candidates(self, data: Sample, many_fits: bool) -> LassoCandidates:
@@ -176,7 +176,7 @@ class PostLasso(Lasso):
         tuning = first.penalty, first.ridge_weight, first.curve
         return Fits(refit.coef, refit.intercept, *tuning, refit.inference, numbers=first.numbers)
 
-    def _path(self, data: Sample, penalties: Vector | None) -> Path:
+    def _path(self, data: Sample, penalties: Vector | None) -> CoefficientPath:
         if self.selector is None:
             path = super()._path(data, penalties)
         elif isinstance(self.selector, Penalised):
@@ -185,7 +185,9 @@ class PostLasso(Lasso):
             raise InputError(f"{type(self.selector).__name__} has no path on which to refit.")
         refits = [self._refit(data, row) for row in path.coef]
         coef = np.vstack([refit.coef for refit in refits])
-        return Path(path.penalties, coef, np.ravel([r.intercept for r in refits]), path.tau)
+        return CoefficientPath(
+            path.penalties, coef, np.ravel([r.intercept for r in refits]), path.tau
+        )
 
     def _refit(self, data: Sample, coef: Vector) -> Fits:
         intercept = getattr(self.selector, "intercept", self.intercept)

@@ -15,7 +15,7 @@ from simstudy.core.weights import Identity, Weight
 from simstudy.estimators.base import Estimator, Oracle
 from simstudy.estimators.error_kinds import Errors
 from simstudy.estimators.linear import Sandwich, conditional_error
-from simstudy.estimators.scaling import Columns, Scaled, scaled, scaled_columns
+from simstudy.estimators.scaling import Scaled, ScaledColumns, scaled, scaled_columns
 from simstudy.solvers.smoother import ridge_smoother
 from simstudy.theory import random_design
 from simstudy.theory.approximation import best_approximation
@@ -115,7 +115,7 @@ class Ridgeless(Estimator):
     def _chosen(self, p: int) -> Indices:
         return np.arange(p) if self.columns is None else np.unique(np.array(self.columns, int))
 
-    def _columns(self, regressors: Regressors) -> Columns:
+    def _columns(self, regressors: Regressors) -> ScaledColumns:
         columns = scaled_columns(regressors, self.intercept, self.standardize)
         if self.columns is None:
             return columns

@@ -10,7 +10,7 @@ from simstudy.core.arrays import Indices, Matrix, Vector, squared_norms
 from simstudy.core.draws import Regressors
 from simstudy.core.truth import NoiseCovariance, cluster_sums
 from simstudy.estimators.error_kinds import Errors
-from simstudy.estimators.scaling import Columns, Scaled
+from simstudy.estimators.scaling import Scaled, ScaledColumns
 from simstudy.solvers.folds import rows_by_label
 from simstudy.solvers.smoother import ROUND_OFF, Smoother
 
@@ -129,7 +129,7 @@ def _cluster_slack(smoother: Smoother, rows: Indices) -> tuple[Matrix, Vector]:
 
 
 def conditional_error(
-    columns: Columns,
+    columns: ScaledColumns,
     smoother: Smoother,
     regressors: Regressors,
     beta: Vector,

@@ -7,7 +7,7 @@ import numpy as np
 
 from simstudy.core.arrays import Indices, Matrix, Vector, squared_norms
 from simstudy.core.draws import Sample
-from simstudy.core.fits import Curve, Path
+from simstudy.core.fits import CoefficientPath, Curve
 from simstudy.core.options import ListOf
 from simstudy.estimators import grids
 from simstudy.estimators.candidates import Criterion, LinearCandidates
@@ -108,7 +108,7 @@ class LassoCandidates(LinearCandidates):
         penalty, coef = self.path.constrained(tau / self.unit)
         return penalty / self.unit, coef
 
-    def as_path(self, penalties: Vector | None) -> Path:
+    def as_path(self, penalties: Vector | None) -> CoefficientPath:
         """Return the fits at these penalties, or else at every knot, in the data's units."""
         if penalties is None:
             knots, coef = self.path.knots()

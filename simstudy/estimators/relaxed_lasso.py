@@ -9,13 +9,13 @@ import numpy as np
 from simstudy.core.arrays import Indices, Matrix, Vector, squared_norms
 from simstudy.core.draws import Cache, Sample
 from simstudy.core.errors import InputError
-from simstudy.core.fits import Curve, Fits, Path
+from simstudy.core.fits import CoefficientPath, Curve, Fits
 from simstudy.core.options import Share
 from simstudy.estimators.candidates import ROWS_AT_ONCE, Criterion, LinearCandidates
 from simstudy.estimators.grids import continued_downwards
 from simstudy.estimators.paths import LassoCandidates, lasso_candidates
 from simstudy.estimators.scaling import Scaled
-from simstudy.estimators.tuning import Penalised, Penalty, Shares
+from simstudy.estimators.tuning import Penalised, PenaltyOption, Proportions
 from simstudy.solvers.refits import refits
 
 
@@ -96,8 +96,8 @@ class RelaxedLasso(Penalised):
         [2.5 0. ]
     """
 
-    penalty: Penalty = "cv"
-    gamma: Share | Shares = (0.0, 0.25, 0.5, 0.75, 1.0)
+    penalty: PenaltyOption = "cv"
+    gamma: Share | Proportions = (0.0, 0.25, 0.5, 0.75, 1.0)
 
     @property
     def rule_name(self) -> str | None:
@@ -118,7 +118,7 @@ class RelaxedLasso(Penalised):
             coef, penalty=penalty, curve=curve, numbers={"gamma": gammas[best]}
         )
 
-    def _path(self, data: Sample, penalties: Vector | None) -> Path:
+    def _path(self, data: Sample, penalties: Vector | None) -> CoefficientPath:
         if not isinstance(self.gamma, float):
             raise InputError("A path has one gamma: give a single number.")
         lasso = lasso_candidates(data, self.intercept, self.standardize)

@@ -10,7 +10,7 @@ import numpy as np
 from simstudy.core.arrays import Matrix, Vector, as_codes, as_matrix, as_vector
 from simstudy.core.draws import Regressors, Sample
 from simstudy.core.errors import InputError, OptionError
-from simstudy.core.fits import Fits, Path
+from simstudy.core.fits import CoefficientPath, Fits
 from simstudy.core.options import Labels, NonNegative, NonNegatives
 from simstudy.core.truth import ExactError, NoiseCovariance, RegressionTruth, Truth
 from simstudy.core.weights import Weight
@@ -104,7 +104,7 @@ class Ridge(Constrained):
             inference=Sandwich(sample, self._smoother(data.regressors, penalty), self.errors),
         )
 
-    def _path(self, data: Sample, penalties: Vector | None) -> Path:
+    def _path(self, data: Sample, penalties: Vector | None) -> CoefficientPath:
         if isinstance(self.penalty, tuple):
             raise InputError("A path has one penalty for all columns: use Ridge().path.")
         path = ridge_candidates(data, self.intercept, self.standardize).path

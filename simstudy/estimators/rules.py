@@ -24,7 +24,7 @@ from simstudy.solvers.folds import mean_and_error
 from simstudy.solvers.subsets import PERFECT
 
 RULES: dict[str, type["Rule"]] = {}
-Grid = tuple[float, ...] | None
+PenaltyGrid = tuple[float, ...] | None
 
 
 class Choice(NamedTuple):
@@ -80,7 +80,9 @@ class Rule(ABC):
         """Return the place on the curve that is chosen."""
         return curve.best
 
-    def choose(self, families: Sequence[Candidates], data: Sample, grid: Grid = None) -> Choice:
+    def choose(
+        self, families: Sequence[Candidates], data: Sample, grid: PenaltyGrid = None
+    ) -> Choice:
         """Find the family of candidates with the lowest score, and pick one of them."""
         curves = [family.curve(self, data, grid) for family in families]
         best = int(np.argmin([curve.values.min() for curve in curves])) if curves[1:] else 0
@@ -201,7 +203,7 @@ class InformationCriterion(Rule):
             values[sizes > n // 2] = np.inf
         return Curve(settings, values)
 
-    def choose(self, families: Sequence[Any], data: Sample, grid: Grid = None) -> Choice:
+    def choose(self, families: Sequence[Any], data: Sample, grid: PenaltyGrid = None) -> Choice:
         choice = super().choose(families, data, grid)
         chosen: LinearCandidates = families[choice.family]
         if self.limited and chosen.selects and _ols_is_better(chosen, choice):

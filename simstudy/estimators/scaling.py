@@ -8,14 +8,14 @@ import numpy as np
 
 from simstudy.core.arrays import Indices, Matrix, Vector, read_only
 from simstudy.core.draws import Regressors, Sample
-from simstudy.core.fits import Fits, Path
+from simstudy.core.fits import CoefficientPath, Fits
 from simstudy.solvers.columns import standardise
 from simstudy.solvers.folds import split
 from simstudy.solvers.spectrum import Spectrum
 
 
 @dataclass(eq=False)
-class Columns:
+class ScaledColumns:
     """Z = (X − mean) / scale, on all of X's columns or on those `chosen`."""
 
     spectrum: Spectrum
@@ -27,11 +27,11 @@ class Columns:
     def Z(self) -> Matrix:
         return self.spectrum.Z
 
-    def only(self, chosen: Indices) -> "Columns":
+    def only(self, chosen: Indices) -> "ScaledColumns":
         """Return these of Z's columns."""
         Z = np.ascontiguousarray(self.Z[:, chosen])
         in_X = chosen if self.chosen is None else self.chosen[chosen]
-        return Columns(Spectrum(Z, self.spectrum.centred), self.mean, self.scale, in_X)
+        return ScaledColumns(Spectrum(Z, self.spectrum.centred), self.mean, self.scale, in_X)
 
     def in_data_units(self, coef: Matrix) -> Matrix:
         """Rows of coefficients on Z as rows of coefficients on X."""
@@ -46,7 +46,7 @@ class Columns:
 class Scaled:
     """A sample as it is fitted: Y is centred when there is an intercept."""
 
-    columns: Columns
+    columns: ScaledColumns
     Y: Matrix
     mean_y: Vector
     clusters: Indices | None
@@ -68,22 +68,22 @@ class Scaled:
         """Return a training set, centred again but not rescaled, and the held-out Z and y."""
         centred, p = self.columns.spectrum.centred, self.columns.spectrum.p
         Z, y, held_Z, held_y = split(self.columns.Z, self.y, held_out, centred)
-        columns = Columns(Spectrum(Z, centred), np.zeros(p), np.ones(p))
+        columns = ScaledColumns(Spectrum(Z, centred), np.zeros(p), np.ones(p))
         return Scaled(columns, y[None], np.zeros(1), None), held_Z, held_y
 
     def fits(self, coef: Matrix, **details: Any) -> Fits:
         coef = self.columns.in_data_units(coef)
         return Fits(coef, self.mean_y - coef.dot(self.columns.mean), **details)
 
-    def path(self, penalties: Vector, coef: Matrix, tau: Vector) -> Path:
+    def path(self, penalties: Vector, coef: Matrix, tau: Vector) -> CoefficientPath:
         coef = self.columns.in_data_units(coef)
-        return Path(penalties, coef, self.mean_y - coef @ self.columns.mean, tau)
+        return CoefficientPath(penalties, coef, self.mean_y - coef @ self.columns.mean, tau)
 
 
-def scaled_columns(regressors: Regressors, intercept: bool, standardize: bool) -> Columns:
-    def compute() -> Columns:
+def scaled_columns(regressors: Regressors, intercept: bool, standardize: bool) -> ScaledColumns:
+    def compute() -> ScaledColumns:
         Z, mean, scale = standardise(regressors.X, intercept, standardize)
-        return Columns(Spectrum(Z, intercept), mean, scale)
+        return ScaledColumns(Spectrum(Z, intercept), mean, scale)
 
     return regressors.shared(("columns", intercept, standardize), compute)
 

@@ -162,8 +162,8 @@ class Tuned(Tunable):
         return f"in a training set, {reason}" if reason and rows < n else reason
 
     def with_truth(self, truth: Truth) -> Self:
-        told = [variant.with_truth(truth) for variant in self.variants]
-        return super().with_truth(truth)._with(variants=told)
+        informed = [variant.with_truth(truth) for variant in self.variants]
+        return super().with_truth(truth)._with(variants=informed)
 
     def with_settings(self, **settings: float) -> Self:
         variants = [variant.with_settings(**settings) for variant in self.variants]

@@ -13,7 +13,7 @@ from pydantic import Field
 from simstudy.core.arrays import Vector
 from simstudy.core.draws import Sample
 from simstudy.core.errors import OptionError, suggest
-from simstudy.core.fits import Curve, Fits, Path
+from simstudy.core.fits import CoefficientPath, Curve, Fits
 from simstudy.core.options import ListOf, NonNegative, NonNegatives, Share
 from simstudy.core.truth import Tail, Truth
 from simstudy.estimators.base import Estimator, Method
@@ -22,12 +22,12 @@ from simstudy.estimators.folds import Folds, check_folds
 from simstudy.estimators.grids import falling
 from simstudy.estimators.least_squares import Ridgeless
 from simstudy.estimators.paths import LassoCandidates
-from simstudy.estimators.rules import RULES, Grid, Rule
+from simstudy.estimators.rules import RULES, PenaltyGrid, Rule
 from simstudy.estimators.scaling import Scaled, scaled
 
 IN_ORDER = Field(union_mode="left_to_right")  # so that "20" is a number, and no rule's name
-Penalty = Annotated[NonNegative | str, IN_ORDER]
-Shares = Annotated[ListOf[Share], Field(min_length=1)]
+PenaltyOption = Annotated[NonNegative | str, IN_ORDER]
+Proportions = Annotated[ListOf[Share], Field(min_length=1)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,7 +120,7 @@ class Penalised(Tunable, Estimator):
         return LassoCandidates
 
     @property
-    def penalties(self) -> Grid:
+    def penalties(self) -> PenaltyGrid:
         """The penalties that a rule chooses from, largest first, or None for the default grid."""
         if isinstance(self.penalty, float):  # the rule then chooses another setting
             return (self.penalty,)
@@ -162,7 +162,7 @@ class Penalised(Tunable, Estimator):
         coef = candidates.coefficients(np.array([penalty]))
         return candidates.sample.fits(coef, penalty=penalty, curve=curve)
 
-    def path(self, X: Any, y: Any, penalties: Any = None) -> Path:
+    def path(self, X: Any, y: Any, penalties: Any = None) -> CoefficientPath:
         """Fit one data set at many penalties.
 
         Args:
@@ -173,7 +173,7 @@ class Penalised(Tunable, Estimator):
                 and ridge and the elastic net give the penalties that a rule starts from.
 
         Returns:
-            A `Path`, whose `penalties` fall and whose `coef` has a row for each. Its `tau` is
+            The path, whose `penalties` fall and whose `coef` has a row for each. Its `tau` is
             what the penalty multiplies, such as ‖β‖₁ on the columns as fitted.
 
         Example:
@@ -186,7 +186,7 @@ class Penalised(Tunable, Estimator):
         return self._path(self.sample(X, y), None if given is None else falling(given))
 
     @abstractmethod
-    def _path(self, data: Sample, penalties: Vector | None) -> Path: ...
+    def _path(self, data: Sample, penalties: Vector | None) -> CoefficientPath: ...
 
 
 @dataclass(frozen=True, kw_only=True)

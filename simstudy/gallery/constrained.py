@@ -9,17 +9,17 @@ from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 
 from simstudy.core.arrays import Matrix, squared_norms
-from simstudy.core.fits import Path
+from simstudy.core.fits import CoefficientPath
 from simstudy.estimators.lasso import Lasso
 from simstudy.estimators.ridge import Ridge
 from simstudy.gallery.drawing import Drawing, axes_through_origin, dot, guide, label, stacked
 from simstudy.gallery.norm_balls import CIRCLE, unit_ball
 from simstudy.report.style import FAINT, INK, MUTED, colour
 
-OLS = np.array([1.5, 0.75])
+OLS_ESTIMATE = np.array([1.5, 0.75])
 GRAM = np.array([[1.54161803, 2.55753321], [2.55753321, 6.65668444]])
 X = np.linalg.cholesky(GRAM).T  # any data with this X'X and this OLS estimate give the same picture
-y = X @ OLS
+y = X @ OLS_ESTIMATE
 CONTOURS = (0.5, 0.75, 1.0)  # sizes, relative to the one that touches the constraint
 
 
@@ -34,10 +34,14 @@ class Geometry:
     contours: pd.DataFrame
 
     @classmethod
-    def of(cls, estimator: Ridge | Lasso, order: float, radius: float, path: Path) -> "Geometry":
+    def of(
+        cls, estimator: Ridge | Lasso, order: float, radius: float, path: CoefficientPath
+    ) -> "Geometry":
         fit = estimator.fit(X, y)
-        touching = np.linalg.norm(X @ (fit.coef - OLS))
-        ellipses = [OLS + size * touching * np.linalg.solve(X, CIRCLE.T).T for size in CONTOURS]
+        touching = np.linalg.norm(X @ (fit.coef - OLS_ESTIMATE))
+        ellipses = [
+            OLS_ESTIMATE + size * touching * np.linalg.solve(X, CIRCLE.T).T for size in CONTOURS
+        ]
         return cls(
             type(estimator).__name__.lower(),
             _points(fit.coef[None]).assign(penalty=fit.penalty, tau=estimator.tau),
@@ -57,7 +61,7 @@ class Geometry:
         self._draw_plane(plane)
         self._draw_coefficients(along)
         parts = {name: getattr(self, name) for name in ("solution", "path", "constraint")}
-        numbers = stacked(**parts, ols=_points(OLS[None]), contour=self.contours)
+        numbers = stacked(**parts, ols=_points(OLS_ESTIMATE[None]), contour=self.contours)
         return Drawing(figure, numbers), plane, along
 
     def _draw_plane(self, axes: Axes) -> None:
@@ -69,8 +73,15 @@ class Geometry:
             axes.plot(contour.beta1, contour.beta2, color=INK if size == 1 else FAINT, linewidth=1)
         axes.plot(self.path.beta1, self.path.beta2, color=ink, linewidth=2.4)
         dot(axes, self.estimate, ink)
-        dot(axes, tuple(OLS), colour("ols"))
-        label(axes, r"$\hat\beta_\mathrm{ols}$", tuple(OLS), (6, -5), va="center", fontsize=12)
+        dot(axes, tuple(OLS_ESTIMATE), colour("ols"))
+        label(
+            axes,
+            r"$\hat\beta_\mathrm{ols}$",
+            tuple(OLS_ESTIMATE),
+            (6, -5),
+            va="center",
+            fontsize=12,
+        )
         axes.set(xlim=(-1.3, 4), ylim=(-1.15, 2.15), xlabel=r"$\beta_1$", ylabel=r"$\beta_2$")
         axes.set_yticks([-1, 0, 1, 2])
 
@@ -79,9 +90,16 @@ class Geometry:
         taus = [*self.path.tau, 1.3 * slack]
         axes.axvspan(slack, taus[-1], color=FAINT, alpha=0.2, linewidth=0)
         for j, dashes in enumerate(("-", "--")):
-            axes.plot(taus, [*self.path[f"beta{j + 1}"], OLS[j]], dashes, color=ink)
+            axes.plot(taus, [*self.path[f"beta{j + 1}"], OLS_ESTIMATE[j]], dashes, color=ink)
             dot(axes, (tau, self.estimate[j]), ink)
-            label(axes, rf"$\hat\beta_{j + 1}$", (taus[-1], OLS[j]), (-8, 3), ink, fontsize=12)
+            label(
+                axes,
+                rf"$\hat\beta_{j + 1}$",
+                (taus[-1], OLS_ESTIMATE[j]),
+                (-8, 3),
+                ink,
+                fontsize=12,
+            )
         guide(axes, tau)
         label(axes, "OLS\n$\\lambda = 0$", (1.15 * slack, 0.2), colour=MUTED)
         axes.set(xlim=(0, taus[-1]), ylim=(-0.06, 1.75), yticks=[0, 0.5, 1, 1.5])
@@ -89,5 +107,5 @@ class Geometry:
 
 
 def _points(coef: Matrix) -> pd.DataFrame:
-    excess = squared_norms((coef - OLS) @ X.T)
+    excess = squared_norms((coef - OLS_ESTIMATE) @ X.T)
     return pd.DataFrame({"beta1": coef[:, 0], "beta2": coef[:, 1], "sse_above_ols": excess})

@@ -1,7 +1,7 @@
 """The Lasso as least squares inside a diamond (Hansen, Figure 29.3)."""
 
 from simstudy.estimators.lasso import Lasso
-from simstudy.gallery.constrained import OLS, Geometry, X, y
+from simstudy.gallery.constrained import OLS_ESTIMATE, Geometry, X, y
 from simstudy.gallery.drawing import Drawing, callout, label
 from simstudy.report.style import MUTED, colour
 
@@ -29,7 +29,7 @@ def draw() -> Drawing:
     label(plane, rf"$|\beta_1| + |\beta_2| \leq \tau = {TAU:g}$", (0.4, -0.4), (6, -2), ink)
     label(plane, "contours of the\nsum of squares", (3.1, 1.4), colour=MUTED)
     turn = geometry.path.iloc[1]
-    halfway = (turn.beta1 + OLS[0]) / 2, (turn.beta2 + OLS[1]) / 2
+    halfway = (turn.beta1 + OLS_ESTIMATE[0]) / 2, (turn.beta2 + OLS_ESTIMATE[1]) / 2
     callout(plane, "Lasso path", halfway, (16, 62), ink)
     words = rf"$\beta_1$ enters at" "\n" rf"$\tau = {turn.tau:.2f}$"
     callout(along, words, (turn.tau, turn.beta1), (32, 14), ink)

@@ -31,7 +31,7 @@ class Theory:
 
 
 @dataclass(eq=False)
-class Context:
+class MeasureContext:
     """What a measure may need to know about one estimator in one scenario."""
 
     settings: Measures
@@ -40,7 +40,7 @@ class Context:
     main: str = "wmse"  # the scenario's main measure
     numbers: Sequence[str] = ()  # users' metrics, and further numbers that the method gave
     theory: Theory = field(default_factory=Theory)
-    baseline: "Context | None" = None  # which is this very one for the baseline itself
+    baseline: "MeasureContext | None" = None  # which is this very one for the baseline itself
     grouped: GroupedLosses = field(default_factory=GroupedLosses)
     second_pass: Callable[[], Iterator[Columns]] = lambda: iter(())
 
@@ -68,7 +68,7 @@ class Measure(ABC):
     pairing: ClassVar[str | None] = None  # "mean" or "root" of its first score, if it is just that
     most_fits: float = math.inf  # it reads this many replications at most
 
-    def __init__(self, context: Context, estimand: str | None = None) -> None:
+    def __init__(self, context: MeasureContext, estimand: str | None = None) -> None:
         self.context, self.estimand = context, estimand
         self.metric = column(self.name, estimand)
         self.scores = [column(kind, estimand) for kind in self.needs]
@@ -104,7 +104,7 @@ class Measure(ABC):
         return self.scores + [of_baseline(name) for name in self.scores if self.against_baseline]
 
     @classmethod
-    def wanted(cls, context: Context) -> Iterator[Self]:
+    def wanted(cls, context: MeasureContext) -> Iterator[Self]:
         """Yield those that the settings call for. Each is reported if its scores exist."""
         asked = not cls.on_request or cls.name in context.settings.measures
         if asked and (context.baseline or not cls.against_baseline):

@@ -9,7 +9,7 @@ from simstudy.measures.base import Measure, Theory
 from simstudy.measures.moments import Measured, Pairs
 
 
-class Comparison(Measure):
+class AgainstBaseline(Measure):
     """A measure of risk beside the baseline's, on the draws where both succeeded."""
 
     against_baseline = True
@@ -29,7 +29,7 @@ class Comparison(Measure):
         return risk.exact(theory), risk.exact(self.context.baseline.theory)
 
 
-class Difference(Comparison):
+class Difference(AgainstBaseline):
     def result(self) -> Measured:
         return self.pairs.result.difference
 
@@ -42,7 +42,7 @@ class Difference(Comparison):
         return 0.0
 
 
-class Ratio(Comparison):
+class Ratio(AgainstBaseline):
     def result(self) -> Measured:
         return self.pairs.result.ratio
 
@@ -55,7 +55,7 @@ class Ratio(Comparison):
         return 1.0
 
 
-class OfMainMeasure(Comparison):
+class OfMainMeasure(AgainstBaseline):
     """A comparison that is reported only where it concerns the scenario's main measure."""
 
     def applies(self, columns: Container[str]) -> bool:

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from simstudy.core.arrays import Vector
-from simstudy.measures.base import Context, Mean, Measure, all_measures
+from simstudy.measures.base import Mean, Measure, MeasureContext, all_measures
 from simstudy.measures.estimands import OfEstimand
 from simstudy.measures.moments import UNKNOWN, Measured
 
@@ -42,7 +42,7 @@ class MedianOfScore(Median):
     needs = ()
 
     @classmethod
-    def wanted(cls, context: Context) -> Iterator[Self]:
+    def wanted(cls, context: MeasureContext) -> Iterator[Self]:
         taken = {kind.name for kind in all_measures()}
         for name in dict.fromkeys(context.settings.measures):
             if name.startswith("median_") and name not in taken:

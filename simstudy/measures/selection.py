@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Self
 
-from simstudy.measures.base import Context, Mean, Proportion
+from simstudy.measures.base import Mean, MeasureContext, Proportion
 from simstudy.measures.moments import Measured
 
 
@@ -58,7 +58,7 @@ class NamedNumber(Mean):
     tail_powers = (1,)
 
     @classmethod
-    def wanted(cls, context: Context) -> Iterator[Self]:
+    def wanted(cls, context: MeasureContext) -> Iterator[Self]:
         for name in sorted(context.numbers):
             measure = cls(context)
             measure.metric, measure.scores = name, [name]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simstudy.core.truth import Tail
-from simstudy.measures.base import Context, Measure, all_measures
+from simstudy.measures.base import Measure, MeasureContext, all_measures
 from simstudy.measures.columns import Columns
 from simstudy.measures.moments import UNKNOWN, complete_rows
 from simstudy.measures.tails import LargestValues
@@ -24,7 +24,7 @@ class SummaryRow(NamedTuple):
     is_dominated: bool  # whether the draws, and not theory, showed that it has no error
 
 
-def wanted_measures(context: Context) -> list[Measure]:
+def wanted_measures(context: MeasureContext) -> list[Measure]:
     """Return the measures that the settings call for. A user's number keeps its name."""
     by_name = {one.metric: one for kind in all_measures() for one in kind.wanted(context)}
     by_name |= {one.metric: one for one in _named_numbers(context)}
@@ -32,14 +32,14 @@ def wanted_measures(context: Context) -> list[Measure]:
     return sorted(by_name.values(), key=lambda measure: place[measure.estimand])
 
 
-def _named_numbers(context: Context) -> Iterator[Measure]:
+def _named_numbers(context: MeasureContext) -> Iterator[Measure]:
     return (one for kind in all_measures() if not kind.name for one in kind.wanted(context))
 
 
 class Tally:
     """Takes the scores of replications 0, 1, 2, … in multiples of 50, but for the last window."""
 
-    def __init__(self, context: Context, baseline: "Tally | None" = None) -> None:
+    def __init__(self, context: MeasureContext, baseline: "Tally | None" = None) -> None:
         self.context, self._baseline = context, baseline
         self._measures = wanted_measures(context)
         self._counts: Counter[Measure] = Counter()

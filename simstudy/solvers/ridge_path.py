@@ -12,7 +12,7 @@ from simstudy.solvers.smoother import Span, residual_shares
 from simstudy.solvers.spectrum import Spectrum
 
 # A training set's singular values and their squares, and the held-out rows in chunks.
-Fold = tuple[Vector, Vector, list[tuple[Matrix, Vector]]]
+RidgeFold = tuple[Vector, Vector, list[tuple[Matrix, Vector]]]
 SMALL = 2000  # entries of U, up to which one loop beats a series of matrix products
 
 
@@ -21,7 +21,7 @@ class RidgePath:
 
     def __init__(self, spectrum: Spectrum, y: Vector, clusters: Indices | None = None) -> None:
         self.spectrum, self.y, self.clusters = spectrum, y, clusters
-        self._folds: dict[bytes, Fold] = {}
+        self._folds: dict[bytes, RidgeFold] = {}
 
     @cached_property
     def span(self) -> Span:
@@ -125,7 +125,7 @@ class RidgePath:
         spectrum = self.spectrum
         return spectrum.U * spectrum.d if spectrum.wide else spectrum.Z
 
-    def _fold(self, rows: Indices) -> Fold:
+    def _fold(self, rows: Indices) -> RidgeFold:
         if (key := rows.tobytes()) not in self._folds:
             Z, y, held_Z, held_y = split(self._narrow, self.y, rows, self.spectrum.centred)
             training = Spectrum(Z, self.spectrum.centred)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from simstudy.measures.base import Context
+from simstudy.measures.base import MeasureContext
 from simstudy.measures.settings import Measures
 from simstudy.measures.tally import wanted_measures
 from simstudy.store.manifest import Manifest, MetricRecord
@@ -21,7 +21,7 @@ def upgraded(manifest: Manifest, metrics: Iterable[str]) -> Manifest:
     axes = [axis for axis in grid if set(axis) <= set(swept)]
     axes += [[key] for key in swept if not any(key in axis for axis in axes)]
     followed = [found[1] for name in names if (found := re.fullmatch(r"bias\[(\d+)\]", name))]
-    context = Context(Measures(level=manifest.scenarios[0].measures["level"]), followed, 0)
+    context = MeasureContext(Measures(level=manifest.scenarios[0].measures["level"]), followed, 0)
     context.baseline = context
     built_in = {one.metric for one in wanted_measures(context)} - {
         "prediction_risk",

@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import simstudy
-from simstudy.measures.base import Context, all_measures
+from simstudy.measures.base import MeasureContext, all_measures
 from simstudy.measures.columns import of_baseline, with_inference
 from simstudy.measures.settings import Measures
 from simstudy.measures.tails import LargestValues, pareto_shape
@@ -28,7 +28,7 @@ def measured(estimate, se, truth, baseline=None, pieces=1):
         return with_inference(stored, ["x"], 0.95, 0)
 
     columns = scores(estimate)
-    context = Context(EVERY, ["x"], len(se), "rmse", second_pass=lambda: iter([columns]))
+    context = MeasureContext(EVERY, ["x"], len(se), "rmse", second_pass=lambda: iter([columns]))
     if baseline is not None:
         context.baseline = context
         columns |= {of_baseline(name): values for name, values in scores(baseline).items()}

@@ -35,7 +35,7 @@ METADATA: dict[str, dict[str, Any]] = {  # with no dates, so that the same plot 
 LEGEND: dict[str, Any] = {"handlelength": 2.6, "handletextpad": 0.5, "columnspacing": 1.2}
 LEGEND |= {"labelspacing": 0.3, "borderpad": 0, "borderaxespad": 0}
 Sharing = bool | Literal["row", "col"]
-Key = tuple[Artist, Label | str]  # an entry of the legend
+LegendEntry = tuple[Artist, Label | str]  # an entry of the legend
 
 
 class PaperFigure(Figure):
@@ -108,7 +108,11 @@ class Canvas:
         return box.width * self.width, box.height * self.figure.get_figheight()
 
     def finish(
-        self, bottom: Label, side: Label, keys: Sequence[Key] = (), above: Label | None = None
+        self,
+        bottom: Label,
+        side: Label,
+        keys: Sequence[LegendEntry] = (),
+        above: Label | None = None,
     ) -> PaperFigure:
         """Name the axes and the panels, add the legend, and lay it all out.
 
@@ -146,7 +150,7 @@ class Canvas:
             ticks.thin(panel, *self.size_of(panel))
         return figure
 
-    def _add_header(self, heading: Label | None, keys: Sequence[Key]) -> float:
+    def _add_header(self, heading: Label | None, keys: Sequence[LegendEntry]) -> float:
         """Add the title and the legend, and return the inches that they take."""
         figure, used = self.figure, 0.0
         from_top = inches_from(figure, (0, 1), figure.transFigure)

@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 
 from simstudy.core.errors import OptionError
 from simstudy.report.figures import marks
-from simstudy.report.figures.canvas import Canvas, Key, PaperFigure
+from simstudy.report.figures.canvas import Canvas, LegendEntry, PaperFigure
 from simstudy.report.figures.chart import Chart
 from simstudy.report.figures.replications import evenly, pooled, tidy, unseen_keys
 from simstudy.report.figures.scales import set_scale, spans_decades
@@ -56,7 +56,7 @@ def draw_scatter(chart: Chart) -> PaperFigure:
             panel.plot(ends, ends, **marks.NOMINAL)
     first = chart.extract.labels.estimator(chart.rows["against"].iloc[0])
     canvas.panel_height = min((spec.width - 0.7) / chart.columns - 0.15, 3.6)
-    keys: list[Key] = [(Line2D([], [], **marks.NOMINAL), "Equal")] * spec.nominal
+    keys: list[LegendEntry] = [(Line2D([], [], **marks.NOMINAL), "Equal")] * spec.nominal
     keys += unseen_keys(chart.rows["infinite"].max(), "are infinite, and left out")
     bottom = joined([chart.metric_label, first], ": ")
     figure = canvas.finish(bottom, chart.metric_label, keys)
@@ -103,7 +103,10 @@ def draw_zips(chart: Chart) -> PaperFigure:
             if spec.nominal:
                 level = scenarios[row.scenario].measures["level"]
                 panel.axhline(100 * level, c=INK, lw=0.7, ls="--", zorder=3)
-    keys: list[Key] = [(Line2D([], [], c=COVERS), "Covers"), (Line2D([], [], c=MISSES), "Misses")]
+    keys: list[LegendEntry] = [
+        (Line2D([], [], c=COVERS), "Covers"),
+        (Line2D([], [], c=MISSES), "Misses"),
+    ]
     keys += [(Line2D([], [], c=INK, lw=0.7, ls="--"), "Nominal level")] * spec.nominal
     keys += [(Patch(color=INK, alpha=0.15, lw=0), "Coverage, 95% band")] * spec.intervals
     bottom = Label.of("Interval minus the true value")

@@ -14,7 +14,7 @@ from scipy.special import betaincinv, ndtri
 from simstudy.core.arrays import Vector
 from simstudy.core.errors import OptionError
 from simstudy.report.figures import marks
-from simstudy.report.figures.canvas import Canvas, Key, PaperFigure
+from simstudy.report.figures.canvas import Canvas, LegendEntry, PaperFigure
 from simstudy.report.figures.chart import Chart
 from simstudy.report.figures.replications import pooled, reference_values, tidy, unseen_keys
 from simstudy.report.figures.scales import place_levels, set_scale, spans_decades, value_options
@@ -149,7 +149,7 @@ def draw_boxes(chart: Chart) -> PaperFigure:
         is_log = values.min() > 0 and spans_decades(np.quantile(values, [0.05, 0.95]))
         set_scale(panel, along, values, values, is_log if log is None else log, limits)
     place_levels(canvas, as_numbers=False)
-    keys: list[Key] = [
+    keys: list[LegendEntry] = [
         (Patch(facecolor=look.colour, alpha=0.7, lw=0), chart.hue.title(code))
         for code, look in enumerate(chart.looks if chart.hue.names else ())
     ]

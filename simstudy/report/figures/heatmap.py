@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
 from simstudy.report.figures import marks
-from simstudy.report.figures.canvas import Canvas, Key, PaperFigure
+from simstudy.report.figures.canvas import Canvas, LegendEntry, PaperFigure
 from simstudy.report.figures.chart import Chart
 from simstudy.report.figures.lettering import inches, line_height, small
 from simstudy.report.figures.scales import set_ticks, spans_decades
@@ -61,7 +61,7 @@ def draw_heatmap(chart: Chart) -> PaperFigure:
         bar.ax.set_ylim(low := max(low, 0), high := min(high, 1))
     set_ticks(bar.ax.yaxis, kind, low, high)
     bar.ax.spines["outline"].set_visible(False)
-    keys: list[Key] = [
+    keys: list[LegendEntry] = [
         (Line2D([], [], **style), text)
         for flag, (text, _, style) in FLAGS.items()
         if chart.rows[flag].any()

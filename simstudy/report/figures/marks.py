@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 from matplotlib.path import Path
 
 from simstudy.core.arrays import Vector
-from simstudy.report.figures.canvas import Canvas, Key
+from simstudy.report.figures.canvas import Canvas, LegendEntry
 from simstudy.report.figures.chart import Chart, Look
 from simstudy.report.figures.scales import set_scale, spans_decades, value_options
 from simstudy.report.rounding import Z95
@@ -118,15 +118,15 @@ def draw_bars(
         lines(places[shown], low[shown], high[shown], **style)
 
 
-def hue_keys(chart: Chart, lines: bool = True, markers: bool = True) -> list[Key]:
-    keys: list[Key] = []
+def hue_keys(chart: Chart, lines: bool = True, markers: bool = True) -> list[LegendEntry]:
+    keys: list[LegendEntry] = []
     for code, (colour, marker, dashes) in enumerate(chart.looks if chart.hue.names else ()):
         handle = Line2D([], [], c=colour, marker=marker * markers, ls=dashes if lines else "")
         keys.append((handle, chart.hue.title(code)))
     return keys
 
 
-def guide_keys(chart: Chart) -> list[Key]:
+def guide_keys(chart: Chart) -> list[LegendEntry]:
     """Return the legend's entries for the special marks that this chart has."""
     rows, levels = chart.rows, nominal_levels(chart, chart.rows)
     exact = {**EXACT, "marker": "|" if chart.is_horizontal else "_"}

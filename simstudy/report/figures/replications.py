@@ -13,7 +13,7 @@ from simstudy.core.errors import OptionError, suggest
 from simstudy.measures.columns import column
 from simstudy.report.declarations import FigureSpec
 from simstudy.report.default_labels import per_replication
-from simstudy.report.figures.canvas import Key
+from simstudy.report.figures.canvas import LegendEntry
 from simstudy.report.view import Extract, StudyView
 from simstudy.report.vocabulary import refuse_unknown
 
@@ -77,7 +77,7 @@ def pooled(rows: pd.DataFrame, name: str = "value") -> Vector:
     return np.asarray(values[np.isfinite(values)])
 
 
-def unseen_keys(share: float, why: str) -> list[Key]:
+def unseen_keys(share: float, why: str) -> list[LegendEntry]:
     """Return the legend's words on the largest share of replications that a panel leaves out."""
     return [(Line2D([], [], ls=""), f"Up to {100 * share:.3g}% {why}")] if share else []
 

@@ -7,7 +7,7 @@ from simstudy.core.errors import OptionError
 from simstudy.report.contents import risk_parts
 from simstudy.report.declarations import FigureSpec
 from simstudy.report.figures import staircases
-from simstudy.report.figures.canvas import Canvas, Key, PaperFigure
+from simstudy.report.figures.canvas import Canvas, LegendEntry, PaperFigure
 from simstudy.report.figures.chart import Chart
 from simstudy.report.figures.lettering import small
 from simstudy.report.figures.scales import place_levels, set_scale, value_options
@@ -55,7 +55,7 @@ def draw_stacks(chart: Chart) -> PaperFigure:
             x, y = (0, place) if chart.is_horizontal else (place, 0)
             anchor = ("left", "center") if chart.is_horizontal else ("center", "bottom")
             panel.text(x, y, "∞", c=MUTED, size=small() + 2, ha=anchor[0], va=anchor[1])
-    keys: list[Key] = [
+    keys: list[LegendEntry] = [
         (Patch(facecolor=MUTED, lw=0), "Squared bias"),
         (Patch(facecolor=MUTED, lw=0, alpha=LIGHT), "Variance"),
     ]

@@ -8,7 +8,7 @@ from matplotlib.lines import Line2D
 from matplotlib.transforms import blended_transform_factory
 
 from simstudy.core.arrays import Indices
-from simstudy.report.figures.canvas import Canvas, Key, PaperFigure, inches_from
+from simstudy.report.figures.canvas import Canvas, LegendEntry, PaperFigure, inches_from
 from simstudy.report.figures.chart import Chart
 from simstudy.report.figures.lettering import depth, folded, small
 from simstudy.report.labels import Label, joined
@@ -34,7 +34,7 @@ def restarts(chart: Chart) -> Indices:
     return np.flatnonzero(np.any(moves, axis=0)) + 1
 
 
-def finish(canvas: Canvas, side: Label, keys: Sequence[Key]) -> PaperFigure:
+def finish(canvas: Canvas, side: Label, keys: Sequence[LegendEntry]) -> PaperFigure:
     """Draw the staircases under the lowest panels, and lay the figure out."""
     chart, figure = canvas.chart, canvas.figure
     edges = np.arange(len(chart.x.levels) + 1) - 0.5

@@ -14,7 +14,7 @@ from simstudy.core.arrays import Vector
 from simstudy.measures.base import Proportion, all_measures
 from simstudy.measures.moments import Measured, share_error
 from simstudy.report.published.declaration import PublishedNumber, PublishedTable
-from simstudy.report.published.matching import Match
+from simstudy.report.published.matching import MatchedNumber
 from simstudy.store.results import StoredResults
 
 LEAST_LIMIT = 3.0  # combined standard errors
@@ -75,9 +75,9 @@ class Comparison:
     moved: list[str]  # the overridden keys in which some scenario departs from its number's
 
 
-def compare(results: StoredResults, matches: Sequence[Match]) -> list[Comparison]:
+def compare(results: StoredResults, matches: Sequence[MatchedNumber]) -> list[Comparison]:
     """Return a comparison for each table that the matches come from."""
-    by_table: dict[str, list[Match]] = defaultdict(list)
+    by_table: dict[str, list[MatchedNumber]] = defaultdict(list)
     for match in matches:
         by_table[match.table.name].append(match)
     columns = ["estimator", "metric", "value", "mcse", "replications"]
@@ -127,7 +127,9 @@ def median_error(draws: Vector, count: int) -> float:
     return math.sqrt(chances @ (ordered - chances @ ordered) ** 2)
 
 
-def _gaps(results: StoredResults, summary: dict[Any, Any], own: list[Match]) -> Iterator[Gap]:
+def _gaps(
+    results: StoredResults, summary: dict[Any, Any], own: list[MatchedNumber]
+) -> Iterator[Gap]:
     limit = limit_for(sum(len(match.scenarios) for match in own))
     printed = pd.Series([match.number.value for match in own])
     by_metric = printed.groupby([match.number.metric for match in own])

@@ -17,7 +17,7 @@ from simstudy.report.vocabulary import Vocabulary, refuse_unknown
 from simstudy.report.words import spell
 
 
-class Match(NamedTuple):
+class MatchedNumber(NamedTuple):
     """A published number and the scenarios to compare it with, of which there may be none."""
 
     table: PublishedTable
@@ -55,7 +55,9 @@ class Matcher:
                 self._vocabulary.check_metrics("metric", names, self._vocabulary.metrics)
         self.matches(tables, despite_overrides=False)
 
-    def matches(self, tables: Sequence[PublishedTable], despite_overrides: bool) -> list[Match]:
+    def matches(
+        self, tables: Sequence[PublishedTable], despite_overrides: bool
+    ) -> list[MatchedNumber]:
         """Return a match for each number.
 
         If an override has taken a number's own scenario away, `despite_overrides` matches it on
@@ -82,7 +84,7 @@ class Matcher:
         choices = suggest("", map(spell, grid.values.get(key) or [grid.configured[key]]))
         return OptionError(key, f"is {spell(value)}, which matches no scenario. {choices}")
 
-    def _of_table(self, table: PublishedTable, despite_overrides: bool) -> Iterator[Match]:
+    def _of_table(self, table: PublishedTable, despite_overrides: bool) -> Iterator[MatchedNumber]:
         first_row: dict[object, int] = {}
         for place, number in enumerate(table.numbers, start=1):
             key = f"{table.name}.{row_key(place)}"
@@ -96,7 +98,7 @@ class Matcher:
 
     def _match(
         self, table: PublishedTable, number: PublishedNumber, despite_overrides: bool
-    ) -> Match:
+    ) -> MatchedNumber:
         vocabulary = self._vocabulary
         if not self.is_overridden("estimator"):
             refuse_unknown("estimator", [number.estimator], vocabulary.estimators)
@@ -110,7 +112,7 @@ class Matcher:
                 raise OptionError(key, "has that value only where the other keys have others.")
         self._refuse_ambiguity(found)
         is_lost = number.estimator not in vocabulary.estimators or (moved and not despite_overrides)
-        return Match(table, number, [] if is_lost else sorted(found), moved)
+        return MatchedNumber(table, number, [] if is_lost else sorted(found), moved)
 
     def _refuse_ambiguity(self, found: frozenset[int]) -> None:
         """Refuse scenarios that differ in more than their seed and the overridden keys."""
