@@ -98,6 +98,8 @@ def _grid(layers: list[Layer], library: Library) -> Grid:
     for key in (key for axis in grid.axes for key in axis.keys):
         if key[0] == "replications":
             raise OptionError(key[0], "cannot be swept: give the most, which contains the fewer.")
+        if key[0] == "warnings":
+            raise OptionError(key[0], "cannot be swept: the summary has a column of that name.")
         if key[0] in NOT_SWEPT:
             raise OptionError(dotted(key), "cannot be swept: give one value, or a list in [ ].")
     return grid

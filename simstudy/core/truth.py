@@ -46,6 +46,7 @@ class Truth:
     weight: Weight = field(default=Identity(0))  # the W of wmse, unless the study sets another
     vector: str | None = None  # the name of `coef`
     others: Mapping[str, Any] = field(default_factory=dict)  # the other estimands, by name
+    labels: Mapping[str, list[Any]] = field(default_factory=dict)  # of a vector's entries, if any
     noise_moments: float = math.inf  # the noise has moments of every order below this
     # n and p, where the data hold X, y and d, and `effect` is an estimand.
     treatment_shape: tuple[int, int] | None = None

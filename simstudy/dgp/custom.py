@@ -187,10 +187,11 @@ def _data(draw: Draw, common: dict[str, Any]) -> Data:
 def _truth(draw: Draw, data: Data, usual: Truth | None) -> Truth:
     n, p = data.X.shape if isinstance(data, Sample) else (0, 0)
     is_regression = p > 0 and "beta" in draw.truth
+    labels = usual.labels if usual else _labels(draw, is_regression)
     values = {
         name: _slopes(value, draw.data["X"], p)
         if is_regression and name == "beta"
-        else _estimand(value, name)
+        else _estimand(_in_order(value, labels[name]) if name in labels else value, name)
         for name, value in draw.truth.items()
     }
     vectors = (name for name, value in values.items() if not isinstance(value, float))
@@ -209,13 +210,29 @@ def _truth(draw: Draw, data: Data, usual: Truth | None) -> Truth:
     elif draw.sigma is not None:
         raise InputError("sigma belongs to a regression, with data X and y and a truth beta.")
     coef = read_only(coef.copy())
-    return kind(coef=coef, weight=weight, others=values, treatment_shape=shape, no_validation=None)
+    return kind(
+        coef=coef,
+        weight=weight,
+        others=values,
+        labels=labels,
+        treatment_shape=shape,
+        no_validation=None,
+    )
+
+
+def _labels(draw: Draw, is_regression: bool) -> dict[str, list[Any]]:
+    """Of each vector that is a Series or a dict. A regression's slopes go by X's columns."""
+    labelled = {k: list(v.keys()) for k, v in draw.truth.items() if hasattr(v, "keys")}
+    return {k: v for k, v in labelled.items() if k != "beta" or not is_regression}
+
+
+def _in_order(values: Any, labels: Any) -> Any:
+    matches = hasattr(values, "keys") and set(values.keys()) == set(labels)
+    return [values[label] for label in labels] if matches else values
 
 
 def _slopes(beta: Any, X: Any, p: int) -> Vector:
-    if hasattr(beta, "keys") and hasattr(X, "columns") and set(beta.keys()) == set(X.columns):
-        beta = [beta[name] for name in X.columns]
-    return as_vector(beta, "beta", p)
+    return as_vector(_in_order(beta, X.columns) if hasattr(X, "columns") else beta, "beta", p)
 
 
 def _estimand(value: Any, name: object) -> Any:

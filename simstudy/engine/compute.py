@@ -61,7 +61,10 @@ class Computation:
             self._rescore(now, replications)
             gaps = [(*one, self._missing(*one, replications[one[0]])) for one in now]
             if gaps := [gap for gap in gaps if gap[2]]:
-                self._fit([gap[:2] for gap in gaps], list(tasks_for(gaps, kept)))
+                self._refuse_beyond_disk(tasks := list(tasks_for(gaps, kept)))
+                for line in self.reuse.explain(gaps):
+                    self._progress.say(line)
+                self._fit([gap[:2] for gap in gaps], tasks)
 
     def _missing(self, planned: Planned, series: Series, replications: int) -> list[range]:
         folders = [self.reuse.scores(planned, series)]
@@ -93,6 +96,9 @@ class Computation:
         for planned, series in members:
             needed = {kept_se(j) for j in planned.per_fit.followed(planned.p) + 1}
             files = self.store.files(self.reuse.outputs(planned, series))
+            # A fit refuses a metric that has the name of one of the method's own numbers.
+            metrics = dict(planned.per_fit.metrics)
+            files = [file for file in files if file.traits.numbers.isdisjoint(metrics)]
             work = planned.work([series], frozenset())
             for gap in self.store.missing(
                 self.reuse.scores(planned, series), replications[planned]
@@ -126,9 +132,6 @@ class Computation:
                         yield batch[index], reply if isinstance(reply, Reply) else None
 
     def _fit(self, members: Sequence[Member], tasks: list[Task]) -> None:
-        self._refuse_beyond_disk(tasks)
-        for line in self.reuse.explain(members):
-            self._progress.say(line)
         self._small.clear()
         self._progress.expect(sum(task.fits for task in tasks))
         by_key = {series.key: (planned, series) for planned, series in members}

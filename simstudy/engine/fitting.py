@@ -221,14 +221,25 @@ class Fitter:
                 shard.column(name)[place] = values[first : first + len(rows)]
                 problem = "the value is not finite."
             except FAILURES as error:
+                if len(block.data) > 1:
+                    self._measure_each(recorder, rows, block)
+                    return
                 problem = self._failure(error, shard, rows, f"the metric {name}")
             shard.traits.numbers |= {name} if metric else set()
             column = shard.column(name)[place]
             for at in np.flatnonzero(~np.isfinite(column)).tolist():
                 column[at] = np.nan
                 shard.metric_failures.setdefault(rows[at], f"In the metric {name}, {problem}")
-        if warning := self._log.take():
-            shard.warnings |= dict.fromkeys(rows, f"In a metric, {_message(warning)}")
+        if (warning := self._log.take()) and len(block.data) > 1:
+            self._measure_each(recorder, rows, block)
+        elif warning:
+            shard.warnings[rows.start] = f"In a metric, {_message(warning)}"
+
+    def _measure_each(self, recorder: Recorder, rows: range, block: Block) -> None:
+        """Find out which replications of a block a metric fails or warns on."""
+        self._log.take()
+        for row in rows:
+            self._measure(recorder, _alone(row), single(block, row), recorder.stored(row))
 
     def _failure(self, error: BaseException, shard: Shard, rows: range, culprit: str) -> str:
         """Return the message to record, unless the error must stop the run."""

@@ -7,6 +7,7 @@ from simstudy.engine.compute import Computation
 from simstudy.engine.plan import Planned, where
 from simstudy.engine.spot_check import ESTIMATES
 from simstudy.engine.summary import Summarised
+from simstudy.measures.tally import SummaryRow
 
 VECTORS_DROPPED = (
     "The estimated vectors would take over 2 GB or half the free disk, so only their scores are"
@@ -29,6 +30,8 @@ def notes_on(computation: Computation, done: Sequence[tuple[Planned, Summarised]
                 )
                 end = f", so it has no Monte Carlo error. measures=[{median}] adds a median."
                 places[start, end].append(planned)
+            if gap := _gap(planned, label, rows, summary.record.estimators[label].incidents):
+                places[gap].append(planned)
         for label, reason in summary.exempt.items():
             places[f"precision leaves out {label}", f": {reason}."].append(planned)
     notes += [f"{start}{_places(found)}{end}" for (start, end), found in places.items()]
@@ -47,6 +50,26 @@ def notes_on(computation: Computation, done: Sequence[tuple[Planned, Summarised]
         if name not in reported
     ]
     return list(dict.fromkeys(notes + [VECTORS_DROPPED] * computation.dropped_vectors))
+
+
+def _gap(
+    planned: Planned, label: str, rows: Sequence[SummaryRow], failures: int
+) -> tuple[str, str] | None:
+    """Return a note's two halves, if fits that did not fail lack an estimate or an interval."""
+    built_in = [row for row in rows if row.measure.estimand or row.measure.ranked]
+    estimands = [planned.vector] if planned.vector else planned.estimands
+    if rows and estimands and not built_in:
+        numbers = ", ".join(row.measure.metric for row in rows)
+        return f"{label} estimates nothing", (
+            f": it returns {numbers}, and only a name in the truth, such as {estimands[0]}, is"
+            " scored against it."
+        )
+    for row in built_in:
+        if row.failures > failures and not row.measure.against_baseline:
+            return f"Some fits of {label} lack what {row.measure.metric} needs", (
+                ", so it rests on the others alone. The summary's column failures counts them."
+            )
+    return None
 
 
 def _places(found: Sequence[Planned]) -> str:

@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
@@ -170,8 +171,7 @@ def make_plan(study: Study) -> Plan:
                 planner.fingerprints(part)
         scenarios = [planner.plan(scenario) for scenario in study.scenarios]
     if not any(planned.series for planned in scenarios):
-        reasons = "; ".join(f"{label}: {why}" for label, why in scenarios[0].skipped.items())
-        raise InputError(f"No estimator applies ({reasons}). Choose others from `simstudy list`.")
+        raise InputError(_why_none_applies(scenarios[0]))
     plan = Plan(study, scenarios, planner.fingerprints)
     _check_requests(plan)
     return plan
@@ -191,7 +191,6 @@ class Planner:
         with within("dgp"), one_thread(dgp), watched, warnings.catch_warnings(action="ignore"):
             truth = dgp.truth(scenario.seed)
             dgp.check_randomness(scenario.seed)
-        measures.check_against(truth)
         series, skipped = {}, {}
         for label, method in scenario.estimators.items():
             with within(f"estimator.{label}"):
@@ -199,6 +198,7 @@ class Planner:
                     skipped[label] = reason
                 else:
                     series[label] = self._series(label, scenario, truth)
+        measures.check_against(truth, {name for one in series.values() for name in one.takes})
         memory += 32 * GROUPS * truth.p * len(series)
         self._refuse_beyond_memory(memory, scenario)
         per_fit = measures.for_each_fit(truth)
@@ -232,6 +232,8 @@ class Planner:
             "level or null_value": repr(taken),
             "the key warnings": scenario.warnings,
         }
+        if "timeout" in scenario.settings:  # each limit of a sweep fails its own draws
+            inputs["the swept timeout"] = repr(scenario.timeout)
         blockwise = dgp.block_size > 1 and given.takes_blocks(truth)
         return Series(
             label, given.with_settings(**taken), code, inputs, blockwise, frozenset(taken)
@@ -244,6 +246,20 @@ class Planner:
                 f" memory, but there are {self._memory / 1e9:,.1f} GB. Lower dgp.n and dgp.p, or"
                 " dgp.K."
             )
+
+
+def _why_none_applies(planned: Planned) -> str:
+    labels = defaultdict(list)
+    for label, reason in planned.skipped.items():
+        labels[reason].append(label)
+    reasons = "; ".join(f"{', '.join(same)}: {reason}" for reason, same in labels.items())
+    remedy = "Choose others from `simstudy list`."
+    if planned.dgp_code.has_user_code and "model_size" not in planned.possible_scores:
+        remedy = (
+            "A DGP that is no regression needs methods of your own under the key estimator."
+            " `simstudy new NAME --kind general` writes an example."
+        )
+    return f"No estimator applies ({reasons}). {remedy}"
 
 
 def _check_requests(plan: Plan) -> None:

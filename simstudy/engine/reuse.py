@@ -15,8 +15,9 @@ from simstudy.engine.fingerprint import digest
 from simstudy.engine.fitting import Work
 from simstudy.engine.plan import Plan, Planned, Series
 from simstudy.engine.spot_check import REPLICATIONS, SpotCheck, spot_check
+from simstudy.engine.study import Scenario
 from simstudy.engine.worker import METRICS, Reply, Request
-from simstudy.store.manifest import EstimatorRecord, Manifest
+from simstudy.store.manifest import EstimatorRecord, Manifest, ScenarioRecord
 from simstudy.store.series import ShardFile, Sources, Store
 from simstudy.store.shard import Shard, joined
 
@@ -32,11 +33,8 @@ class Reuse:
         self._reasons: dict[str, str] = {}  # by key, until they have been told
         self._checked: set[str] = set()  # folders, and the labels of new methods
         self._file_digest = cache(file_digest)
-        self._earlier: dict[tuple[str, str], EstimatorRecord] = {
-            (repr(one.settings), label): record
-            for one in (earlier.scenarios if earlier else ())
-            for label, record in one.estimators.items()
-        }
+        self._earlier = _counterparts(plan, earlier)
+        self._explained: set[tuple[Scenario, str]] = set()
 
     def outputs(self, planned: Planned, series: Series) -> str:
         """Return the folder of what the method gave."""
@@ -111,37 +109,47 @@ class Reuse:
         for folder, found in folders.items():
             self._update(folder, tried, Sources(files=found, modules=set(reply.modules)))
 
-    def explain(self, members: Sequence[Member]) -> list[str]:
+    def explain(self, gaps: Iterable[tuple[Planned, Series, list[range]]]) -> list[str]:
         """Return a line for each method that is about to be computed again, with the reason."""
         counts = Counter(
             (series.label, reason)
-            for planned, series in members
-            if (reason := self._reason(planned, series))
+            for planned, series, missing in gaps
+            if (reason := self._reason(planned, series, missing[0].start))
         )
         return [
             f"Recomputing {label}{f' in {count:,} scenarios' * (count > 1)}: {reason}."
             for (label, reason), count in counts.items()
         ]
 
-    def _reason(self, planned: Planned, series: Series) -> str | None:
+    def _reason(self, planned: Planned, series: Series, first_missing: int) -> str | None:
         outputs, scores = self.outputs(planned, series), self.scores(planned, series)
         reasons = [
             self._reasons.pop(k, None) for k in (series.key, digest(outputs, planned.scoring))
         ]
-        record = self._earlier.pop((repr(planned.scenario.settings), series.label), None)
         if damaged := self.store.damaged & {outputs, scores}:
             self.store.damaged -= damaged
             reasons.append("a stored file was damaged")
-        if record and record.key != scores:
-            changed = [
-                name for name, now in series.inputs.items() if record.inputs.get(name) != now
-            ]
-            traits = [file.traits for file in self.store.files(outputs)]
-            if changed:
-                reasons.append(f"{changed[0]} has changed")
-            elif not traits or any(one.lacks_vectors or one.has_inference for one in traits):
-                reasons.append("the new measures need something that was not kept")
+        earlier, place = self._earlier.get(planned.scenario), (planned.scenario, series.label)
+        record = earlier.estimators.get(series.label) if earlier else None
+        if earlier and record and first_missing < earlier.replications:
+            reasons += [self._change(planned, series, record)] * (place not in self._explained)
+        self._explained.add(place)
         return next(filter(None, reasons), None)
+
+    def _change(self, planned: Planned, series: Series, earlier: EstimatorRecord) -> str:
+        """Say why the fits of the latest run do not serve this one."""
+        for name, now in series.inputs.items():
+            if earlier.inputs.get(name) != now:
+                return f"{name} has changed"
+        outputs, scores = self.outputs(planned, series), self.scores(planned, series)
+        if earlier.outputs != outputs:
+            return "another run had begun to"
+        if earlier.key != scores:
+            return "the new measures need something that was not kept"
+        files = self.store.files(outputs)
+        if any(file.traits.lacks_vectors for file in files) or (planned.scoring and not files):
+            return "its estimates were not kept"
+        return "some stored files are missing"
 
     def _folder(self, key: str, planned: Planned, has_user_code: bool) -> str:
         if key not in self._folders:
@@ -251,3 +259,12 @@ class Reuse:
                 )
                 start = parts[-1].stop
         return joined(parts) if start == rows.stop else None
+
+
+def _counterparts(plan: Plan, earlier: Manifest | None) -> dict[Scenario, ScenarioRecord]:
+    """Pair the scenarios with an earlier run's: by their settings, and among equals in order."""
+    records = defaultdict(list)
+    for record in reversed(earlier.scenarios if earlier else ()):
+        records[repr(record.settings)].append(record)
+    places = ((one.scenario, records[repr(one.scenario.settings)]) for one in plan.scenarios)
+    return {scenario: found.pop() for scenario, found in places if found}

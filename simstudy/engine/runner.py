@@ -163,12 +163,14 @@ def _metrics(done: Done) -> dict[str, MetricRecord]:
 
 
 def _is_another_study(earlier: Manifest, latest: Manifest) -> bool:
-    """It comes from another file, or has no fits in common with this one."""
+    """It comes from another file, or shares neither a DGP nor a label with this one."""
     before, now = (
-        {record.outputs for one in manifest.scenarios for record in one.estimators.values()}
+        {name for one in manifest.scenarios for name in (one.dgp, *one.estimators)}
         for manifest in (earlier, latest)
     )
-    return earlier.run != latest.run and (earlier.origin != latest.origin or not before & now)
+    # Format 1 has no origin.
+    same_file = earlier.origin == latest.origin if earlier.origin else earlier.name == latest.name
+    return earlier.run != latest.run and not (same_file and before & now)
 
 
 def _adopt_summary(out: Path) -> None:

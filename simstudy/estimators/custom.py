@@ -1,10 +1,11 @@
 """Users' own methods: a plain function, or a scikit-learn model."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
-from inspect import Parameter
+from functools import cached_property
+from inspect import Parameter, signature
 from typing import Any
 
 from simstudy.core.draws import Data, Means, Sample
@@ -26,6 +27,7 @@ class Custom(Method):
     """Calls a user's function or model with its own copy of the data, and reads what it returns."""
 
     method: Any
+    _settings: dict[str, float] = field(default_factory=dict, repr=False)  # level and null_value
     _truth: Any = field(default=None, compare=False, repr=False)  # it names the estimands
 
     @cached_property
@@ -61,7 +63,7 @@ class Custom(Method):
 
     def with_settings(self, **settings: float) -> "Custom":
         taken = {name: value for name, value in settings.items() if name in self._required}
-        return replace(self, method=partial(self.method, **taken)) if taken else self
+        return replace(self, _settings=taken) if taken else self
 
     def fit_block(self, data: Data) -> Outputs:
         def fit() -> Outputs:
@@ -89,13 +91,19 @@ class Custom(Method):
         return method(*arguments[:count], **dict(zip(by_keyword, arguments[count:], strict=True)))
 
     def _layout(self, data: Data) -> tuple[tuple[str, ...], list[str]]:
-        known = [*map(str, data.by_name()), *SUPPLIED]
+        own = list(map(str, data.by_name()))
+        known, usual = [*own, *SUPPLIED], BY_POSITION.get(type(data), ())
         leading = [one for one in self._parameters if one.kind is not one.KEYWORD_ONLY][:2]
-        names, usual = tuple(one.name for one in leading), BY_POSITION.get(type(data), ())
+        names = tuple(one.name for one in leading)
         by_position: tuple[str, ...] = ()
         by_keyword = self._required
-        if usual and (names == usual or not self._parameters or self._is_released(leading, known)):
+        if usual and self._takes_by_position(leading, usual, own):
             by_position, by_keyword = usual, [name for name in by_keyword if name not in names]
+        elif not self._parameters and self._is_open_ended:
+            raise UsageError(
+                f"{name_of(self.method)} names no parameters, so it is not clear which data it"
+                " takes. Name them or, in a decorator, use functools.wraps."
+            )
         for name in by_keyword:
             if name not in known:
                 raise UsageError(
@@ -106,19 +114,37 @@ class Custom(Method):
         by_position += tuple(name for name in by_keyword if name in only)
         return by_position, [name for name in by_keyword if name not in only]
 
-    @staticmethod
-    def _is_released(leading: list[Parameter], known: list[str]) -> bool:
-        """Whether the first two parameters stand for X and y under other names."""
-        if len(leading) < 2 or leading[1].name in SUPPLIED:
-            return False
+    def _takes_by_position(
+        self, leading: list[Parameter], usual: tuple[str, ...], own: list[str]
+    ) -> bool:
+        """Whether the first two parameters stand for X and y, perhaps under other names."""
+        if any(
+            one.name in own and one.name != name for one, name in zip(leading, usual, strict=False)
+        ):
+            return False  # a name in the data never receives other data
+        if len(leading) < 2:
+            is_first = all(one.name not in SUPPLIED for one in leading)
+            return not self._parameters or (is_first and self._is_open_ended)
         first, second = leading
-        return first.name not in known or (
-            second.name not in known and second.default is second.empty
-        )
+        if second.name in SUPPLIED or first.name in SUPPLIED:
+            return second.name not in (*SUPPLIED, *own) and second.default is second.empty
+        # In `shrink(estimate, by=0.5)` the second is an option.
+        is_option = second.default is not second.empty and second.default is not None
+        return not (first.name in own and second.name not in own and is_option)
+
+    @cached_property
+    def _is_open_ended(self) -> bool:
+        """Whether it takes *args, as the wrapper of a decorator does."""
+        with suppress(TypeError, ValueError):
+            found = signature(self.method).parameters.values()
+            return any(one.kind is one.VAR_POSITIONAL for one in found)
+        return False
 
     def _supply(self, name: str, data: Data) -> Any:
         if name == "data":
             return copied(data.by_name())
+        if name in self._settings:
+            return self._settings[name]
         if name == "rng":
             return Stream.METHOD.generator(data.seed, data.first)
         if name == "validation":

@@ -1,6 +1,7 @@
 """Reading fitted models of scikit-learn and statsmodels, neither of which is imported here."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,8 @@ def from_model(
     model: Any, data: Data
 ) -> tuple[Vector | None, float | None, Callable[[Matrix], Vector] | None]:
     """Return the slopes and intercept of a model that is linear in X, or else how it predicts."""
+    if hasattr(model, "exog") and hasattr(model, "fit"):
+        raise UsageError("It returned a statsmodels model that is not fitted: add .fit().")
     if not (isinstance(data, Sample) and hasattr(model, "predict")):
         if not hasattr(model, "coef_"):
             raise UsageError(f"{type(model).__name__} only predicts, so it needs regression data.")
@@ -37,7 +40,11 @@ def from_model(
     if slopes is None or slopes.size != data.X.shape[1]:
         return None, None, predict
     centre = data.X.mean(axis=0)  # `intercept_` means something else in some models
-    return slopes, float(predict(centre[None])[0] - centre @ slopes), None
+    rows = np.vstack([centre, data.X[:3]])
+    fitted, sums = predict(rows), rows @ slopes
+    # Behind a link, as in a Poisson regression, no intercept would make a line of the predictions.
+    is_line = np.ptp(fitted - sums) <= 1e-5 * (np.abs(fitted) + np.abs(rows) @ np.abs(slopes)).max()
+    return slopes, float(fitted[0] - sums[0]) if is_line else np.nan, None
 
 
 def _slopes(model: Any, X: Matrix, as_given: Callable[[Matrix], Any]) -> Vector | None:
@@ -84,33 +91,50 @@ def _through(features: Callable[[Matrix], Matrix], X: Matrix, coef: Vector) -> V
     return slopes if (np.abs(actual - expected) <= 1e-7 * size + 1e-12 * size.max()).all() else None
 
 
+def is_statsmodels(value: Any) -> bool:
+    """A penalised fit has no standard errors, but it has its model."""
+    return hasattr(value, "params") and (hasattr(value, "model") or hasattr(value, "bse"))
+
+
 def from_statsmodels(
-    result: Any, name: str, true_value: Any, data: Data
+    result: Any, name: str, true_value: Any, wanted: list[Any], data: Data
 ) -> tuple[Estimate, float | None]:
-    """Return the estimate of one estimand, and the intercept if the model has one beside it."""
-    values, errors = (np.asarray(part, dtype=float) for part in (result.params, result.bse))
+    """Return one estimand's estimate, and the intercept. `wanted` are its entries' names."""
+    values = np.asarray(result.params, dtype=float)
     labels = list(result.params.keys()) if hasattr(result.params, "keys") else []
-    df = None
-    if getattr(result, "use_t", False):
-        df = getattr(result, "df_resid_inference", result.df_resid)
+
+    def at(places: Any) -> Estimate:
+        """Place -1 is a column that the model left out, whose coefficient is zero."""
+        estimate = Estimate(np.append(values, 0)[places])
+        with suppress(AttributeError, NotImplementedError):
+            estimate.se = np.append(result.bse, 0)[places]
+            if getattr(result, "use_t", False):
+                estimate.df = getattr(result, "df_resid_inference", result.df_resid)
+        return estimate
+
     if name in labels:
-        return Estimate(values[labels.index(name)], errors[labels.index(name)], df=df), None
-    constant = getattr(getattr(result.model, "data", None), "const_idx", None)
+        return at(labels.index(name)), None
+    constant = getattr(getattr(getattr(result, "model", None), "data", None), "const_idx", None)
     intercept = 0.0 if constant is None else float(values[constant])
     others = [j for j in range(len(values)) if j != constant]
-    columns = list(getattr(data.by_name().get("X"), "columns", ())) if name == "beta" else []
-    if columns and labels and {labels[j] for j in others} <= set(columns):
-        # A column that the model left out has a coefficient of zero.
-        places = [labels.index(column) if column in labels else -1 for column in columns]
-        is_beside = constant is None or labels[constant] not in columns
-        estimate = Estimate(np.append(values, 0)[places], np.append(errors, 0)[places], df=df)
-        return estimate, intercept * is_beside
-    if len(values) == np.size(true_value):
-        return Estimate(values, errors, df=df), 0.0
-    if len(others) == np.size(true_value):
-        return Estimate(values[others], errors[others], df=df), intercept
+    if wanted and labels and {labels[j] for j in others} <= set(wanted):
+        is_beside = constant is None or labels[constant] not in wanted
+        places = [labels.index(label) if label in labels else -1 for label in wanted]
+        return at(places), intercept * is_beside
+    # A constant is one of a regression's slopes only if X has such a column.
+    if len(values) == np.size(true_value) and not (
+        name == "beta" and isinstance(data, Sample) and np.ptp(data.X, axis=0).all()
+    ):
+        others, intercept = list(range(len(values))), 0.0
+    names = [labels[j] for j in others] if labels else []
+    in_order = all(
+        own == label or own not in wanted for own, label in zip(names, wanted, strict=False)
+    )
+    if len(others) == np.size(true_value) and in_order:
+        return at(others), intercept
+    listed = f" ({', '.join(map(str, labels))})" * bool(labels)
     raise UsageError(
-        f"Its statsmodels result has the parameters {', '.join(labels) or len(values)}, and it is"
-        f" not clear which is {name}. Name the estimand after a parameter, or return"
-        " Estimate(result.params[j], result.bse[j])."
+        f"It is not clear which of its {len(values)} parameters{listed} estimate {name}. Name the"
+        " estimand or X's columns as the parameters are named, or pick them out yourself, as in"
+        " Estimate(result.params[j], result.bse[j]). A constant is no slope unless X holds it."
     )

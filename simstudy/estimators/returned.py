@@ -11,7 +11,7 @@ from simstudy.core.errors import UsageError, suggest
 from simstudy.core.fits import Fit, Fits
 from simstudy.core.outputs import PARTS, Estimate, Outputs
 from simstudy.core.truth import Truth
-from simstudy.estimators.models import from_model, from_statsmodels
+from simstudy.estimators.models import from_model, from_statsmodels, is_statsmodels
 
 FORMS = "Return slopes, a number, Estimate(value, se), or a dict of those by name."
 PAIR = (
@@ -33,15 +33,18 @@ def as_outputs(returned: Any, data: Data, truth: Truth | None) -> Outputs:
         if name not in estimands:
             numbers[name] = _further_number(name, value, estimands)
             continue
-        if _is_statsmodels(value):
-            value, details["intercept"] = from_statsmodels(value, name, estimands[name], data)
+        labels = _labels(name, truth, data)
+        if is_statsmodels(value):
+            value, intercept = from_statsmodels(value, name, estimands[name], labels, data)
+            details |= {"intercept": intercept} if name == truth.vector else {}
         elif isinstance(value, Fit):
             details |= {"intercept": value.intercept, "penalty": value.penalty}
-            value = Estimate(value.coef, None if value.inference is None else value.se)
+            parts = value.coef, None if value.inference is None else value.se
+            value = Estimate(*(_labelled(part, value.names) for part in parts))
         elif hasattr(value, "coef_") or hasattr(value, "predict"):
             value, details["intercept"], details["predict"] = from_model(value, data)
         if value is not None or not details.get("predict"):
-            estimates[name] = _checked(value, name, estimands[name], data)
+            estimates[name] = _checked(value, name, estimands[name], labels)
     if truth.vector not in estimates:
         return Outputs(estimates=estimates, numbers=numbers, predict=details.get("predict"))
     intercept = details.get("intercept")
@@ -60,8 +63,11 @@ def _by_name(returned: Any, truth: Truth) -> Mapping[Any, Any]:
         if not returned:
             raise UsageError(f"It returned an empty dict. {FORMS}")
         return returned
-    labelled = returned.params if _is_statsmodels(returned) else returned
+    labelled = returned.params if is_statsmodels(returned) else returned
+    labelled = returned.value if isinstance(returned, Estimate) else labelled
     if hasattr(labelled, "iloc") and (named := [n for n in estimands if n in labelled.keys()]):  # noqa: SIM118
+        if isinstance(returned, Estimate):
+            return {name: _entry(returned, name) for name in named}
         return dict(returned) if labelled is returned else dict.fromkeys(named, returned)
     if len(estimands) == 1:
         return dict.fromkeys(estimands, returned)
@@ -75,8 +81,29 @@ def _by_name(returned: Any, truth: Truth) -> Mapping[Any, Any]:
     raise UsageError(f"It must say what it estimates: return a dict, such as {{{example}}}.")
 
 
-def _is_statsmodels(value: Any) -> bool:
-    return type(value) is not Estimate and hasattr(value, "params") and hasattr(value, "bse")
+def _entry(estimate: Estimate, name: str) -> Estimate:
+    """Return one estimand's share of an Estimate whose value is a Series."""
+    place, share = list(estimate.value.index).index(name), Estimate(None)
+    for part in PARTS:
+        entries = getattr(estimate, part)
+        if hasattr(entries, "iloc") and name in entries.index:
+            entries = entries.loc[name]
+        elif np.shape(entries) == estimate.value.shape:
+            entries = np.asarray(entries)[place]
+        setattr(share, part, entries)
+    return share
+
+
+def _labels(name: str, truth: Truth, data: Data) -> list[Any]:
+    """Return the names of a vector's entries, if it has any."""
+    if name == "beta" and isinstance(data, Sample):
+        return list(getattr(data.by_name()["X"], "columns", ()))
+    return truth.labels.get(name, [])
+
+
+def _labelled(values: Any, names: tuple[str, ...] | None) -> Any:
+    is_plain = values is None or names is None or len(set(names)) < len(names)
+    return values if is_plain else dict(zip(names or (), values, strict=True))
 
 
 def _further_number(name: object, value: Any, estimands: Mapping[str, Any]) -> float:
@@ -90,7 +117,7 @@ def _further_number(name: object, value: Any, estimands: Mapping[str, Any]) -> f
     )
 
 
-def _checked(value: Any, name: str, true_value: Any, data: Data) -> Estimate:
+def _checked(value: Any, name: str, true_value: Any, labels: list[Any]) -> Estimate:
     """Each part becomes a float or a vector, as the truth is."""
     if isinstance(value, tuple) and len(value) == 2:
         raise UsageError(PAIR)
@@ -100,7 +127,7 @@ def _checked(value: Any, name: str, true_value: Any, data: Data) -> Estimate:
     estimate = Estimate(None)
     for part in PARTS:
         if (entry := getattr(given, part)) is not None:
-            setattr(estimate, part, _shaped(entry, part, name, true_value, data))
+            setattr(estimate, part, _shaped(entry, part, name, true_value, labels))
     if (estimate.low is None) != (estimate.high is None):
         raise UsageError("Its Estimate has one end of an interval: give both, with inf if open.")
     if estimate.df is not None and estimate.se is None:
@@ -116,13 +143,12 @@ def _checked(value: Any, name: str, true_value: Any, data: Data) -> Estimate:
     return estimate
 
 
-def _shaped(entry: Any, part: str, name: str, true_value: Any, data: Data) -> Any:
+def _shaped(entry: Any, part: str, name: str, true_value: Any, labels: list[Any]) -> Any:
     is_scalar = isinstance(true_value, float)
     if is_scalar and isinstance(entry, float):
         return float(entry)
-    columns = getattr(data.by_name().get("X"), "columns", ()) if name == "beta" else ()
-    if len(columns) and hasattr(entry, "iloc") and set(entry.index) == set(columns):
-        entry = entry.loc[list(columns)]
+    if labels and (isinstance(entry, Mapping) or hasattr(entry, "iloc")):
+        entry = _in_order(entry, name, labels)
     numbers, size = _numbers(entry, type(entry).__name__).ravel(), np.size(true_value)
     if part == "df" and numbers.size == 1:
         numbers = np.full(size, numbers[0])
@@ -131,16 +157,33 @@ def _shaped(entry: Any, part: str, name: str, true_value: Any, data: Data) -> An
         wanted = "one number" if is_scalar else f"{size} numbers"
         hint = " Leave out the intercept." if name == "beta" and numbers.size == size + 1 else ""
         raise UsageError(
-            f"It returned {numbers.size} numbers for {name}, but {what} should be {wanted}.{hint}"
-            f" {FORMS}"
+            f"It returned {numbers.size} number{'s' * (numbers.size != 1)} for {name}, but {what}"
+            f" should be {wanted}.{hint} {FORMS}"
         )
     return float(numbers[0]) if is_scalar else numbers
+
+
+def _in_order(entry: Any, name: str, labels: list[Any]) -> Any:
+    """Match by name. Entries that share no name with the truth go by position."""
+    own = list(entry.index if hasattr(entry, "iloc") else entry)
+    if len(own) == len(labels) == len(set(own)) and set(own) == set(labels):
+        return entry.loc[labels] if hasattr(entry, "iloc") else [entry[label] for label in labels]
+    if own != labels and any(isinstance(label, str) for label in set(own) & set(labels)):
+        odd = [f"{label!r} is missing" for label in labels if label not in own]
+        odd += [f"{label!r} is not one of them" for label in own if label not in labels]
+        raise UsageError(
+            f"Its values for {name} are matched to the true ones by name, but"
+            f" {' and '.join(odd[:1] + odd[1:][-1:]) or 'a name is repeated'}. Give each name"
+            " once, with 0 for a column that was left out, and no intercept."
+        )
+    return list(entry.values()) if isinstance(entry, Mapping) else entry
 
 
 def _numbers(entry: Any, kind: str) -> Any:
     try:
         if not np.iscomplexobj(entry) and not isinstance(entry, str):
-            return np.array(entry, dtype=float)
+            is_masked = type(entry) is not np.ndarray and hasattr(entry, "filled")
+            return np.array(entry.astype(float).filled(np.nan) if is_masked else entry, dtype=float)
     except (TypeError, ValueError):
         pass
     raise UsageError(f"It returned {kind}, which does not hold real numbers. {FORMS}")

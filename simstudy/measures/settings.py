@@ -96,12 +96,13 @@ class Measures(Options):
             if name in TAKEN or "[" in name:
                 raise OptionError(f"metrics.{name}", "is a name that is taken: choose another.")
 
-    def check_against(self, truth: Truth) -> None:
-        """Refuse the settings that would have no effect on these estimands."""
+    def check_against(self, truth: Truth, taken: set[str]) -> None:
+        """Refuse the settings that act on no estimand, and that no method has `taken`."""
         if not truth.vector:
             self.refuse_unused("without a vector estimand", "weight", "coefficients")
         if not (self.coefficients or truth.others):
-            self.refuse_unused("unless some coefficients are chosen", "level", "null_value")
+            unused = sorted({"level", "null_value"} - taken)
+            self.refuse_unused("unless some coefficients are chosen", *unused)
         self.weight_for(truth)
 
     def for_each_fit(self, truth: Truth) -> "Measures":

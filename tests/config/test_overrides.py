@@ -192,6 +192,7 @@ def test_values_survive_being_written_and_read():
         ("~dgp.sigm", "dgp.sigm cannot be removed"),
         ("~estimator.ridge", "not selected"),
         ("replications=10,20", "replications cannot be swept"),
+        ("warnings=keep,fail", "warnings cannot be swept"),
         ("replications=2.5", "replications is 2.5"),
         ("backend.adress=a", "backend.adress is not an option of Backend. Did you mean 'address'?"),
         ("baseline=lasso", "Did you mean 'lasso_cv'?"),

@@ -156,3 +156,12 @@ def test_a_disabled_compiler_is_reported_and_not_stored(run):
     done = subprocess.run(command(*words, "--out", "a"), env=environment, capture_output=True)
     assert done.returncode == 1 and b"Unset the environment variable" in done.stderr
     assert run(*words, out="a").failures.empty
+
+
+def test_each_timeout_of_a_sweep_fails_its_own_draws(run):
+    def slow(X, y):
+        time.sleep(0.6)
+        return X[0]
+
+    results = run(dgp="sparse", estimator=[slow], replications=2, grid={"timeout": [0.05, 600]})
+    assert list(results.summary.query("metric == 'wmse'").failures) == [2, 0]

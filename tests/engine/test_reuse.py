@@ -19,6 +19,8 @@ from numpy.testing import assert_allclose
 import simstudy
 from simstudy.cli.main import main
 from simstudy.engine import file_reads
+from simstudy.engine.runner import run_study
+from simstudy.engine.study import Scenario, Study
 
 HEAD = """
 import collections, configparser, dataclasses, enum, glob, importlib, json, os, pickle, re
@@ -344,3 +346,38 @@ def test_another_study_of_the_same_name_is_told_where_the_first_is(run, here, ca
     run("p2/study.yaml", out="a")
     path = capsys.readouterr().err.split("simstudy.load('")[1].split("'")[0]
     assert simstudy.load(path).summary.equals(first.summary)
+
+
+def test_an_edit_of_a_study_does_not_make_it_another(run, capsys):
+    words = "dgp=sparse", "replications=5"
+    run(*words, "estimator=ridge", "estimator.ridge.penalty=1", out="a")
+    run(*words, "estimator=ridge", "estimator.ridge.penalty=2", out="a")
+    assert capsys.readouterr().err == "Recomputing ridge: its code or an option has changed.\n"
+    run(*words, "estimator=ols", "dgp.p=6", out="a")
+    assert "replaces the summary" in capsys.readouterr().err
+
+
+def test_the_reason_for_computing_again_is_the_true_one(run, capsys):
+    def reasons(*words):
+        run("dgp=sparse", "estimator=ols", *words, out="a")
+        return capsys.readouterr().err
+
+    assert not reasons("replications=5")
+    assert not reasons("replications=9", "weight=identity")
+    assert "need something that was not kept" in reasons("replications=9", "coefficients=[1]")
+    assert "the seed has changed" in reasons("replications=9", "seed=2", "keep_estimates=false")
+    assert "estimates were not kept" in reasons("replications=2", "seed=2", "keep_estimates=false")
+
+
+def test_scenarios_without_settings_each_get_their_own_reason(here, capsys):
+    def study(*penalties):
+        dgps = [simstudy.Regression(n=n) for n in (50, 60)]
+        scenarios = [
+            Scenario(dgp=dgp, estimators={"ridge": simstudy.Ridge(penalty)}, replications=2)
+            for dgp, penalty in zip(dgps, penalties, strict=True)
+        ]
+        return Study(name="two", scenarios=tuple(scenarios))
+
+    run_study(study(1, 1), here / "a", jobs=1)
+    run_study(study(2, 1), here / "a", jobs=1, progress=True)
+    assert capsys.readouterr().err == "Recomputing ridge: its code or an option has changed.\n"
