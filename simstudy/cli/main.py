@@ -62,7 +62,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"simstudy {chosen}: {_explained(error)}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
     except KeyboardInterrupt as interrupt:
-        print("\nStopped. The same command carries on from what is stored.", file=sys.stderr)
+        again = "The same command" + ", without --fresh," * ("--fresh" in words)
+        print(f"\nStopped. {again} carries on from what is stored.", file=sys.stderr)
         if str(interrupt):
             print(f"When it stopped, {interrupt}. timeout=SECONDS limits a fit.", file=sys.stderr)
         return 130

@@ -67,9 +67,10 @@ class Computation:
                 self._fit([gap[:2] for gap in gaps], tasks)
 
     def _missing(self, planned: Planned, series: Series, replications: int) -> list[range]:
-        folders = [self.reuse.scores(planned, series)]
-        folders += [self.reuse.outputs(planned, series)] * bool(self.plan.study.keep_estimates)
-        return [gap for folder in folders for gap in self.store.missing(folder, replications)]
+        gaps = self.store.missing(self.reuse.scores(planned, series), replications)
+        if self.plan.study.keep_estimates:
+            gaps += self.store.absent(self.reuse.outputs(planned, series), replications)
+        return gaps
 
     def _kept(self, replications: dict[Planned, int]) -> frozenset[str]:
         """Return the keys whose vectors are stored."""
@@ -177,8 +178,10 @@ class Computation:
         worth_keeping = not fitted.outputs.traits.lacks_vectors
         shards = {self.reuse.outputs(planned, series): fitted.outputs} if worth_keeping else {}
         for folder, shard in (shards | {self.reuse.scores(planned, series): fitted.scores}).items():
+            # One that replaces another is never merged, since a shorter run may end with it.
+            is_new = all(other.rows != shard.rows for other in self.store.files(folder))
             file = self.store.write(folder, shard)
-            if shard.traits.is_final:
+            if is_new and shard.traits.is_final:
                 self._small[folder].append((file, shard.cells))
         refuse_fixed_inference(planned, series, fitted.scores.columns)
 

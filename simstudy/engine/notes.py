@@ -30,7 +30,7 @@ def notes_on(computation: Computation, done: Sequence[tuple[Planned, Summarised]
                 )
                 end = f", so it has no Monte Carlo error. measures=[{median}] adds a median."
                 places[start, end].append(planned)
-            if gap := _gap(planned, label, rows, summary.record.estimators[label].incidents):
+            if gap := _gap(planned, label, rows, summary.record.estimators[label].failures):
                 places[gap].append(planned)
         for label, reason in summary.exempt.items():
             places[f"precision leaves out {label}", f": {reason}."].append(planned)

@@ -114,7 +114,7 @@ class Reuse:
         counts = Counter(
             (series.label, reason)
             for planned, series, missing in gaps
-            if (reason := self._reason(planned, series, missing[0].start))
+            if (reason := self._reason(planned, series, min(gap.start for gap in missing)))
         )
         return [
             f"Recomputing {label}{f' in {count:,} scenarios' * (count > 1)}: {reason}."
@@ -143,7 +143,7 @@ class Reuse:
                 return f"{name} has changed"
         outputs, scores = self.outputs(planned, series), self.scores(planned, series)
         if earlier.outputs != outputs:
-            return "another run had begun to"
+            return "another run started it afresh, and did not finish"
         if earlier.key != scores:
             return "the new measures need something that was not kept"
         files = self.store.files(outputs)

@@ -116,11 +116,9 @@ class StoredResults:
             counting from 1.
         """
         record, one = self._record(scenario, estimator), self.scenarios[scenario]
-        name, most = column("estimate", one.vector), one.replications
         if record.outputs and one.vector:
-            shard = joined(list(self._store.shards(record.outputs, most, [name], vectors=True)))
-            if name in shard.columns and not shard.traits.lacks_vectors:
-                values = shard.columns[name]
+            name = column("estimate", one.vector)
+            if (values := self._store.vectors(record.outputs, one.replications, name)) is not None:
                 return pd.DataFrame(values, columns=range(1, values.shape[1] + 1))
         raise InputError(
             f"No estimated vectors of {estimator} are stored. If it gives any, run the study"

@@ -13,6 +13,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from simstudy.core.arrays import Matrix
 from simstudy.core.errors import InputError
 from simstudy.store import format_1, parquet
 from simstudy.store.files import write_atomically
@@ -82,6 +83,11 @@ class Store:
     def missing(self, series: str, replications: int) -> list[range]:
         return gaps([file.rows for file in self.covering(series, replications)], replications)
 
+    def absent(self, series: str, replications: int) -> list[range]:
+        """Return the replications that no shard holds, not even one that runs past the end."""
+        parts = _parts([(file.rows, file) for file in self.files(series)], replications)
+        return gaps([rows for rows, _ in parts], replications)
+
     def write(self, series: str, shard: Shard) -> ShardFile:
         content, known = parquet.encode(shard), self.files(series)
         name = f"{shard.start:010}-{shard.stop:010}-{zlib.crc32(content):08x}.parquet"
@@ -108,17 +114,23 @@ class Store:
         return self._decode(file.path, file.rows, vectors=True)
 
     def shards(
-        self,
-        series: str,
-        replications: int,
-        only: Container[str] | None = None,
-        vectors: bool = False,
+        self, series: str, replications: int, only: Container[str] | None = None
     ) -> Iterator[Shard]:
         """Yield those that hold replications 0, 1, 2, …, with all their scores or `only` some."""
         found = _cover([(one[0], one) for one in self._listing(series)], replications)
         if gaps([rows for rows, _ in found], replications):
             raise _damage(f"{self.root / series} lacks some replications")
-        return (self._decode(path, rows, vectors, only) for rows, path in found)
+        return (self._decode(path, rows, False, only) for rows, path in found)
+
+    def vectors(self, series: str, replications: int, name: str) -> Matrix | None:
+        """Return a column of vectors for replications 0, 1, 2, …, or None if it is not all kept."""
+        parts = _parts([(one[0], one) for one in self._listing(series)], replications)
+        if gaps([rows for rows, _ in parts], replications):
+            return None
+        shard = joined(
+            [self._decode(path, held, True, [name]).part(rows) for rows, (held, path) in parts]
+        )
+        return None if shard.traits.lacks_vectors else shard.columns.get(name)
 
     def sources(self, series: str) -> Sources | None:
         with suppress(OSError, ValueError):
@@ -188,6 +200,16 @@ def _cover(shards: Iterable[tuple[range, Any]], replications: int) -> list[Any]:
         chosen.append(cover[2])
         cover = cover[3]
     return chosen[::-1]
+
+
+def _parts(shards: Iterable[tuple[range, Any]], replications: int) -> list[tuple[range, Any]]:
+    """Return the rows to take from each shard, so that none is taken twice."""
+    parts, reached = [], 0
+    for rows, shard in sorted(shards, key=lambda one: (one[0].start, -one[0].stop)):
+        if part := range(max(reached, rows.start), min(rows.stop, replications)):
+            parts.append((part, shard))
+            reached = part.stop
+    return parts
 
 
 def _folder_name(key: str, version: int) -> str:

@@ -167,3 +167,20 @@ def test_a_newer_or_broken_or_absent_manifest_is_explained(here):
             simstudy.load("copy")
     with pytest.raises(InputError, match="no finished study"):
         simstudy.load("nowhere")
+
+
+def test_estimates_are_read_from_the_shards_of_a_longer_run(run):
+    words = "dgp=sparse", "estimator=ols", "weight=identity"
+    whole = run(*words, "replications=40", out="a").estimates("ols")
+    fewer = run(*words, "replications=17", "keep_estimates=true", out="a")
+    assert fewer.computed == 0 and fewer.estimates("ols").equals(whole[:17])
+    with pytest.raises(InputError, match="keep_estimates=true"):
+        run(*words, "replications=5", "keep_estimates=false").estimates("ols")
+
+
+def test_fitting_again_for_a_standard_error_leaves_the_shorter_run_whole(run):
+    words = "dgp=sparse", "estimator=ols"
+    first = run(*words, "replications=2", out="a")
+    before = first.replications()
+    run(*words, "replications=4", "coefficients=[1]", out="a", jobs=2)
+    assert first.replications().equals(before)
