@@ -86,6 +86,7 @@ class Regression(DGP):
 
     @cached_property
     def block_size(self) -> int:
+        """The number of replications that are drawn together."""
         shared = self.is_fixed and not self.beta.is_redrawn  # a block has one X and one truth
         return replications_per_block(max(self.shape)) if shared else 1
 
