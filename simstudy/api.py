@@ -13,7 +13,7 @@ from simstudy.engine.runner import run_plan
 from simstudy.engine.study import Study
 from simstudy.report import page
 from simstudy.report.results import Results
-from simstudy.store.folder import left_alone
+from simstudy.store.folder import warn_left_alone
 
 StudyName = str | Path | None
 
@@ -121,6 +121,5 @@ def run_and_plot(
     plan = make_plan(study)
     page.check(plan)
     results = Results.of(run_plan(plan, folder, jobs, progress=True, fresh=fresh))
-    for path in page.refresh(results, study.plot):
-        print(left_alone(path), file=sys.stderr)
+    warn_left_alone(page.refresh(results, study.plot))
     return results

@@ -1,8 +1,7 @@
 """`simstudy figures`: the book's figures, and the figures and tables that studies declare."""
 
 import argparse
-import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -78,10 +77,11 @@ def _book_figures(names: Sequence[str], data: Path | None) -> list[str]:
 
 def _draw_book(names: Sequence[str], out: Path, data: Path | None) -> None:
     from simstudy.gallery.output import write_figures
+    from simstudy.store.folder import warn_left_alone
 
     for name, left in write_figures(names, out, data):
         print(f"{out / name}.{{pdf,png,csv}}", flush=True)
-        _name_left(left)
+        warn_left_alone(left)
 
 
 def _studies(sources: Sequence[str], overrides: Sequence[str]) -> list["Study"]:
@@ -146,12 +146,12 @@ def _write(study: "Study", folder: Path, jobs: int | None) -> int:
 
     from simstudy.api import run_and_plot
     from simstudy.report import page, terminal
-    from simstudy.store.folder import written
+    from simstudy.store.folder import warn_left_alone, written
 
     results = run_and_plot(study, folder, jobs)
     group = page.DECLARED if _declares(study) else page.REPORT
     if not written(folder, group):  # else the run has brought them up to date
-        _name_left((page.write_declared if _declares(study) else page.write_report)(results))
+        warn_left_alone((page.write_declared if _declares(study) else page.write_report)(results))
     print(f"{study.name}: computed {results.computed:,} fits and reused {results.reused:,}.")
     if not _declares(study):
         print("  It declares no figures or tables, so these are the report's.")
@@ -163,10 +163,3 @@ def _write(study: "Study", folder: Path, jobs: int | None) -> int:
     terminal.show_incidents(results, Console())
     fits = ((fit, one) for one in results.scenarios for fit in one.estimators.values())
     return int(any(fit.failures == scenario.replications for fit, scenario in fits))
-
-
-def _name_left(paths: Iterable[Path]) -> None:
-    from simstudy.store.folder import left_alone
-
-    for path in paths:
-        print(left_alone(path), file=sys.stderr)

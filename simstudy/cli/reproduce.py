@@ -1,7 +1,6 @@
 """`simstudy reproduce`: run studies, and compare them with the published numbers they declare."""
 
 import argparse
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -92,15 +91,14 @@ def _reproduce(study: "Study", folder: Path, jobs: int | None) -> list["Gap"]:
 
     from simstudy.api import run_and_plot
     from simstudy.report import page, terminal
-    from simstudy.store.folder import left_alone, written
+    from simstudy.store.folder import warn_left_alone, written
 
     results = run_and_plot(study, folder, jobs)
     comparisons = results.view().comparisons(despite_overrides=True)
     left = page.write_published(results, comparisons)
     if not written(folder, page.DECLARED):  # else the run has brought them up to date
         left += page.write_declared(results)
-    for path in left:
-        print(left_alone(path), file=sys.stderr)
+    warn_left_alone(left)
     console = Console()
     terminal.show_comparisons(results, comparisons, console)
     terminal.show_incidents(results, console)

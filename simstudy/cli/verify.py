@@ -6,6 +6,8 @@ from pathlib import Path
 from simstudy.checks import CHECKS
 from simstudy.cli.arguments import add_jobs, add_out
 
+TABLE = "verify.csv"
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -32,8 +34,8 @@ def execute(arguments: argparse.Namespace) -> int:
     from simstudy.checks.findings import judge
     from simstudy.checks.tables import csv_rows, show
     from simstudy.engine.pool import worker_count
-    from simstudy.store.files import write_rows
-    from simstudy.store.folder import claimed
+    from simstudy.store.files import csv_text
+    from simstudy.store.folder import claimed, warn_left_alone, write_files
 
     worker_count(arguments.jobs, memory=1)  # refuses a bad --jobs even if nothing is simulated
     overrides = [word for word in arguments.words if "=" in word]
@@ -41,10 +43,12 @@ def execute(arguments: argparse.Namespace) -> int:
     out = (arguments.out or Path("results/verify")).expanduser()
     with claimed(out, "verify"):
         findings = judge(cases, arguments.jobs, progress=True)
-        write_rows(csv_rows(findings), out / "verify.csv")
+        left = write_files(out, {TABLE: csv_text(csv_rows(findings)).encode()}, TABLE)
     console = Console()
     if not console.is_terminal:
         console.width = 160  # in a file or a pipe, a claim stays on one line
     show(findings, console)
-    print(f"Every case is in {out / 'verify.csv'}.")
+    warn_left_alone(left)
+    if not left:
+        print(f"Every case is in {out / TABLE}.")
     return int(any(finding.verdict is not Verdict.PASS for finding in findings))

@@ -122,11 +122,6 @@ def parameters(function: Callable[..., object]) -> list[inspect.Parameter]:
     return [one for one in found if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)]
 
 
-def name_of(function: Any) -> str:
-    function = getattr(function, "func", function)
-    return str(getattr(function, "__name__", type(function).__name__))
-
-
 def copied(value: Any) -> Any:
     """Return a copy that a user's function may write to."""
     if type(value) is np.ndarray or hasattr(value, "iloc"):

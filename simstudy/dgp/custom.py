@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from simstudy.core.arrays import Matrix, Vector, as_codes, as_matrix, as_vector, read_only
+from simstudy.core.describe import name_of
 from simstudy.core.draws import Data, NamedData, Regressors, Sample
 from simstudy.core.errors import FitError, InputError, OptionError, UsageError
 from simstudy.core.streams import Stream
 from simstudy.core.truth import Block, RegressionTruth, Truth
-from simstudy.core.user_code import Role, call_seeded, copied, name_of
+from simstudy.core.user_code import Role, call_seeded, copied
 from simstudy.core.weights import Identity, Weight
 from simstudy.dgp.base import DGP, TEST_ROWS
 from simstudy.dgp.covariances import given_covariance

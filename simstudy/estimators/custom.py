@@ -8,12 +8,13 @@ from functools import cached_property
 from inspect import Parameter, signature
 from typing import Any
 
+from simstudy.core.describe import name_of
 from simstudy.core.draws import Data, Means, Sample
 from simstudy.core.errors import UsageError, suggest
 from simstudy.core.outputs import Outputs
 from simstudy.core.streams import Stream
 from simstudy.core.truth import MeansTruth, RegressionTruth, Truth
-from simstudy.core.user_code import Role, call_seeded, copied, name_of, parameters
+from simstudy.core.user_code import Role, call_seeded, copied, parameters
 from simstudy.estimators.base import Method
 from simstudy.estimators.returned import as_outputs
 

@@ -57,12 +57,12 @@ def callout(
     label(axes, text, at, offset, colour, arrowprops=line, **options)
 
 
-def dot(axes: Axes, at: Point, colour: str, marker: str = "o") -> None:
-    axes.plot(*at, marker, color=colour, ms=8, mec="white", mew=1, zorder=5, clip_on=False)
+def dot(axes: Axes, at: Point, colour: str) -> None:
+    axes.plot(*at, "o", color=colour, ms=8, mec="white", mew=1, zorder=5, clip_on=False)
 
 
-def guide(axes: Axes, x: float, colour: str = MUTED, dashes: str = ":") -> None:
-    axes.axvline(x, color=colour, linestyle=dashes, linewidth=1.1, zorder=1.5)
+def guide(axes: Axes, x: float, dashes: str = ":") -> None:
+    axes.axvline(x, color=MUTED, linestyle=dashes, linewidth=1.1, zorder=1.5)
 
 
 def shade(axes: Axes, start: float, stop: float, colour: str) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from simstudy.gallery import NEEDS_DATA
 from simstudy.gallery.wages import read_wages
 from simstudy.report.style import house_style
-from simstudy.store.files import csv_text, frame_rows
+from simstudy.store.files import as_csv
 from simstudy.store.folder import claimed, write_files
 
 
@@ -21,5 +21,5 @@ def write_figures(
             with house_style():
                 drawing = import_module(f"{__package__}.{name}").draw(*inputs.get(name, []))
                 files = {f"{name}.{kind}": drawing.picture(kind) for kind in ("png", "pdf")}
-            files[f"{name}.csv"] = csv_text(frame_rows(drawing.numbers.convert_dtypes())).encode()
+            files[f"{name}.csv"] = as_csv(drawing.numbers.convert_dtypes())
             yield name, write_files(out, files, group=name)

@@ -137,6 +137,10 @@ class Proportion(Mean):
         return self.moments.share
 
 
+def is_proportion(measure: str | None) -> bool:
+    return any(kind.name == measure and issubclass(kind, Proportion) for kind in all_measures())
+
+
 @cache
 def all_measures() -> list[type[Measure]]:
     """Return every measure, in the order of the summary."""

@@ -9,12 +9,13 @@ import numpy as np
 from pydantic import Field
 
 from simstudy.core.arrays import Indices, Vector
+from simstudy.core.describe import name_of
 from simstudy.core.errors import OptionError, UsageError
 from simstudy.core.fits import Fits
 from simstudy.core.options import Count, Number, Numbers, Options, Table
 from simstudy.core.outputs import Outputs
 from simstudy.core.truth import Block, RegressionTruth, Truth
-from simstudy.core.user_code import Role, call_seeded, copied, name_of, parameters
+from simstudy.core.user_code import Role, call_seeded, copied, parameters
 from simstudy.core.weights import Identity, Weight, given_weight
 from simstudy.measures.columns import TAKEN
 

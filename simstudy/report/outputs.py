@@ -10,7 +10,7 @@ from simstudy.report.declarations import FigureSpec, TableSpec, declared_figures
 from simstudy.report.tables import ResultTable
 from simstudy.report.tabulate import tabulate
 from simstudy.report.view import StudyView
-from simstudy.store.files import csv_text, frame_rows
+from simstudy.store.files import as_csv
 
 if TYPE_CHECKING:
     from simstudy.report.figures.canvas import PaperFigure
@@ -70,5 +70,5 @@ def figure_files(name: str, figure: "PaperFigure") -> dict[str, bytes]:
     return {
         f"{PLOTS}/{name}.pdf": figure.encode("pdf"),
         f"{PLOTS}/{name}.png": figure.encode("png"),
-        f"{PLOTS}/{name}.csv": csv_text(frame_rows(figure.numbers)).encode(),
+        f"{PLOTS}/{name}.csv": as_csv(figure.numbers),
     }

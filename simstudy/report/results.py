@@ -1,7 +1,6 @@
 """A finished study, with the ways to show it."""
 
 import os
-import sys
 from collections.abc import Mapping
 from dataclasses import fields
 from functools import cached_property
@@ -25,7 +24,7 @@ from simstudy.report.published.comparison import as_frame
 from simstudy.report.tables import ResultTable
 from simstudy.report.tabulate import tabulate
 from simstudy.report.view import StudyView
-from simstudy.store.folder import left_alone
+from simstudy.store.folder import warn_left_alone
 from simstudy.store.results import StoredResults
 
 if TYPE_CHECKING:
@@ -165,8 +164,7 @@ class Results(StoredResults):
             >>> results.report().name
             'report.html'
         """
-        for path in page.write_report(self):
-            print(left_alone(path), file=sys.stderr)
+        warn_left_alone(page.write_report(self))
         return self.folder / outputs.PAGE
 
     def view(self, labels: Mapping[str, Any] | None = None) -> StudyView:

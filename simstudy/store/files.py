@@ -22,23 +22,10 @@ def write_atomically(path: Path, content: Any) -> None:
         partial.unlink(missing_ok=True)
 
 
-def write_csv(frame: Any, path: Path) -> None:
-    """A DataFrame, without its index."""
-    write_rows(frame_rows(frame), path)
-
-
-def write_rows(rows: Iterable[Sequence[object]], path: Path) -> None:
-    write_atomically(path, csv_text(rows).encode())
-
-
 def as_csv(frame: Any) -> bytes:
-    return csv_text(frame_rows(frame)).encode()
-
-
-def frame_rows(frame: Any) -> list[Sequence[object]]:
     """Return a DataFrame's header and rows, without its index."""
     cells = frame.astype(object).where(frame.notna(), None)
-    return [list(frame.columns), *cells.itertuples(index=False)]
+    return csv_text([list(frame.columns), *cells.itertuples(index=False)]).encode()
 
 
 def csv_text(rows: Iterable[Sequence[object]]) -> str:

@@ -1,7 +1,8 @@
 """An output folder: used by one command at a time, which replaces only the files that it wrote."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+import sys
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -97,6 +98,11 @@ def left_alone(path: Path) -> str:
         f"{path} was edited, or is not simstudy's, so it is left as it was and may be out of date."
         " Move or delete it to get a current one."
     )
+
+
+def warn_left_alone(paths: Iterable[Path]) -> None:
+    for path in paths:
+        print(left_alone(path), file=sys.stderr)
 
 
 def _read_ledger(folder: Path) -> dict[str, WrittenFile]:

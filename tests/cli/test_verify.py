@@ -95,6 +95,19 @@ def test_someone_elses_folder_is_left_alone(tmp_path):
     assert (tmp_path / "verify.csv").read_text() == "mine"
 
 
+def test_the_table_is_replaced_until_someone_edits_it(tmp_path, capsys):
+    table, command = tmp_path / "results/verify/verify.csv", ["verify", "--jobs", "1"]
+    assert main([*command, *ONE_CASE]) == main([*command, "norms"]) == 0
+    assert set(rows().check) == {"norms"}
+    table.write_text("edited")
+    capsys.readouterr()
+    assert main([*command, "norms"]) == 0
+    output = capsys.readouterr()
+    assert table.read_text() == "edited"
+    assert "verify.csv was edited" in output.err
+    assert "Every case is in" not in output.out
+
+
 def test_naming_the_checks_imports_nothing_heavy():
     code = "import sys, simstudy.cli.verify; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -9,6 +9,7 @@ from matplotlib.lines import Line2D
 from matplotlib.path import Path
 
 from simstudy.core.arrays import Vector
+from simstudy.measures.base import is_proportion
 from simstudy.report.figures.canvas import Canvas, LegendEntry
 from simstudy.report.figures.chart import Chart, Look
 from simstudy.report.figures.scales import set_scale, spans_decades, value_options
@@ -24,11 +25,10 @@ NO_MEAN: Style = {"c": INK, "ls": "", "marker": _ARROW, "mfc": "none", "mew": 0.
 NO_ERROR: Style = {"ls": "", "mfc": "white"}
 PUBLISHED: Style = {"ls": "", "marker": "o", "mfc": "none", "ms": 8.5, "mew": 0.7, "zorder": 3.5}
 NOMINAL: Style = {"c": MUTED, "lw": 0.8, "zorder": 1}
-SHARES = ("coverage", "rejection", "centred_coverage", "exact_support")  # never on a log scale
 
 
 def is_share(view: StudyView, rows: pd.DataFrame) -> pd.Series:
-    shares = [name for name, record in view.metrics.items() if record.measure in SHARES]
+    shares = [name for name, record in view.metrics.items() if is_proportion(record.measure)]
     return rows["metric"].isin(shares)
 
 

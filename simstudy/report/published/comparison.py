@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from simstudy.core.arrays import Vector
-from simstudy.measures.base import Proportion, all_measures
+from simstudy.measures.base import is_proportion
 from simstudy.measures.moments import Measured, share_error
 from simstudy.report.published.declaration import PublishedNumber, PublishedTable
 from simstudy.report.published.matching import MatchedNumber
@@ -149,8 +149,7 @@ def _published_error(results: StoredResults, number: PublishedNumber, row: Any) 
     if row is None or math.isnan(row.value) or number.replications is None:
         return math.nan
     record = results.metrics[number.metric]
-    shares = {kind.name for kind in all_measures() if issubclass(kind, Proportion)}
-    if record.measure in shares and 0 <= number.value <= 1:
+    if is_proportion(record.measure) and 0 <= number.value <= 1:
         return share_error(number.value, number.replications)
     if record.median_of:
         draws = results.replications(row.Index, number.estimator)[record.median_of].dropna()
