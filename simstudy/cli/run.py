@@ -38,12 +38,14 @@ def execute(arguments: argparse.Namespace) -> int:
 
     from simstudy.api import run_and_plot
     from simstudy.report.terminal import show
+    from simstudy.store.folder import is_unchanged
 
     results = run_and_plot(study, arguments.out, arguments.jobs, arguments.fresh)
     show(results, Console())
-    files = "summary.csv and risk.png" if study.plot else "summary.csv"
+    wanted = ["summary.csv", *["risk.png"] * study.plot]
+    files = " and ".join(name for name in wanted if is_unchanged(results.folder, name))
     print(f"\nComputed {results.computed:,} fits and reused {results.reused:,}.")
-    print(f"Wrote {files} in {results.folder}. For a full report:")
+    print(f"Wrote {files or 'the results'} in {results.folder}. For a full report:")
     print(f"  {command_line('report', results.folder)}")
     always_failed = (
         record.failures == scenario.replications

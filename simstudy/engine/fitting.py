@@ -12,7 +12,7 @@ import numpy as np
 
 from simstudy.core.arrays import Indices, Matrix
 from simstudy.core.draws import NamedData
-from simstudy.core.errors import RunError, SimstudyError, UsageError
+from simstudy.core.errors import InputError, RunError, SimstudyError, UsageError
 from simstudy.core.outputs import Outputs
 from simstudy.core.truth import Block, Truth
 from simstudy.core.weights import Identity, Weight
@@ -164,7 +164,8 @@ class Fitter:
             except FAILURES as error:
                 for recorder in recorders.values():
                     message = self._failure(error, recorder.shard, rows, "the DGP")
-                    recorder.shard.failures |= dict.fromkeys(rows, f"In the DGP, {message}")
+                    place = "" if isinstance(error, InputError) else "In the DGP, "  # it says so
+                    recorder.shard.failures |= dict.fromkeys(rows, place + message)
                 yield rows.stop
                 continue
             if warning := self._log.take():

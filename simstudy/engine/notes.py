@@ -32,6 +32,10 @@ def notes_on(computation: Computation, done: Sequence[tuple[Planned, Summarised]
                 places[start, end].append(planned)
             if gap := _gap(planned, label, rows, summary.record.estimators[label].failures):
                 places[gap].append(planned)
+        compared = (row.measure.against_baseline for rows in summary.rows.values() for row in rows)
+        if (baseline := planned.scenario.baseline) in summary.rows and not any(compared):
+            start = f"Nothing is compared with the baseline {baseline}"
+            places[start, f": it has no {summary.main}, which is the main measure."].append(planned)
         for label, reason in summary.exempt.items():
             places[f"precision leaves out {label}", f": {reason}."].append(planned)
     notes += [f"{start}{_places(found)}{end}" for (start, end), found in places.items()]

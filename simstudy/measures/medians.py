@@ -30,8 +30,13 @@ class Median(Measure):
         if not len(values):
             return UNKNOWN
         reach = min(Z / (2 * math.sqrt(len(values))), 0.5)
-        shares = 0.5 - reach, 0.5, 0.5 + reach
-        low, median, high = np.quantile(values, shares, method="hazen", overwrite_input=True)
+        # Hazen's quantiles. NumPy's are NaN beside an infinite value, such as an open interval's.
+        shares = np.array([0.5 - reach, 0.5, 0.5 + reach])
+        places = np.clip(shares * len(values) - 0.5, 0, len(values) - 1)
+        below, above = np.floor(places).astype(int), np.ceil(places).astype(int)
+        values.partition([*below, *above])
+        lower, upper, weight = values[below], values[above], places - below
+        low, median, high = np.where(lower == upper, lower, (1 - weight) * lower + weight * upper)
         return Measured(float(median), (high - low) / (2 * Z) if len(values) > 1 else math.nan)
 
 

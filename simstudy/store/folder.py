@@ -92,6 +92,12 @@ def written(folder: Path, group: str) -> list[Path]:
     return [folder / name for name in names if (folder / name).exists()]
 
 
+def is_unchanged(folder: Path, name: str) -> bool:
+    """Return whether a file is as simstudy last wrote it."""
+    record = _read_ledger(folder).get(name)
+    return record is not None and _digest_at(folder / name) in record.digests
+
+
 def left_alone(path: Path) -> str:
     """Return the sentence that tells a user of a file that `write_files` left."""
     return (

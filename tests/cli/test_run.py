@@ -90,3 +90,12 @@ def test_help_has_an_example_and_imports_nothing_heavy(command):
     shown = subprocess.run(words, capture_output=True, text=True, check=True)
     assert f"  simstudy {command}" in shown.stdout.partition("example")[2]
     assert "numpy" not in shown.stderr
+
+
+def test_the_closing_line_claims_no_file_that_was_left_alone(here, capsys):
+    words = ["run", "dgp=normal_means", "replications=5", "plot=false", "--out", "a", "--jobs", "1"]
+    main(words)
+    assert "Wrote summary.csv in a" in capsys.readouterr().out
+    (here / "a" / "summary.csv").write_text("edited")
+    main(words)
+    assert "summary.csv" not in capsys.readouterr().out

@@ -1,6 +1,7 @@
 """Unusual signatures and returns get the right numbers, or one clear message."""
 
 import warnings
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -155,3 +156,25 @@ def test_a_later_metric_cannot_hide_a_number_that_the_method_gave(run):
     run(**words, replications=2)
     with pytest.raises(InputError, match="'k', which is taken"):
         run(**words, replications=2, metrics={"k": lambda estimate, truth: 5})
+
+
+def test_intervals_that_can_be_unbounded_have_a_median_length(run):
+    def unbounded(x, limit):
+        return Estimate(x, low=0, high=np.inf if x > limit else x)
+
+    methods = {str(limit): partial(unbounded, limit=limit) for limit in (0.1, 0.8)}
+    words = {"estimator": methods, "measures": ["median_length"], "replications": 40}
+    results = run(dgp=lambda rng: Draw({"x": rng.random()}, {"mean": 0.5}), **words)
+    lengths = results.replications().groupby("estimator")["length[mean]"].median()
+    medians = results.summary.query("metric == 'median_length[mean]'").value
+    assert_allclose(medians, lengths)
+    assert list(np.isinf(medians)) == [True, False]
+
+
+def test_a_baseline_that_lacks_the_main_measure_is_named(run):
+    def both(rng):
+        return Draw({"x": rng.normal(size=2)}, {"vector": [0, 0], "number": 0})
+
+    methods = {"first": lambda x: x[0], "whole": lambda x: x}
+    (note,) = run(dgp=both, estimator=methods, baseline="first", replications=2).notes
+    assert note.startswith("Nothing is compared with the baseline first: it has no wmse")
