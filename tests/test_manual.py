@@ -22,8 +22,14 @@ def blocks(page, *languages):
     return [(language, code) for language, code in found if language in languages]
 
 
+def assert_printed(page, capsys):
+    printed = [line.split() for line in capsys.readouterr().out.splitlines()]
+    [(_, table)] = blocks(page, "text")
+    assert all(line.split() in printed for line in table.splitlines())
+
+
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh", "python")])
-def test_the_examples_run(page, here, monkeypatch):
+def test_the_examples_run(page, here, monkeypatch, capsys):
     monkeypatch.syspath_prepend(here)
     monkeypatch.delitem(sys.modules, "methods", raising=False)
     session = {"__name__": "__main__"}
@@ -39,13 +45,13 @@ def test_the_examples_run(page, here, monkeypatch):
             for line in code.splitlines():
                 program, *words = shlex.split(line, comments=True)
                 assert program == "simstudy" and main(words) == 0, line
+    if page.startswith("docs/first-"):  # the tutorials quote what their commands print
+        assert_printed(page, capsys)
 
 
 def test_the_readme_shows_what_the_default_study_prints(here, capsys):
     assert main(["run"]) == 0
-    printed = [line.split() for line in capsys.readouterr().out.splitlines()]
-    [(_, table)] = blocks("README.md", "text")
-    assert all(line.split() in printed for line in table.splitlines())
+    assert_printed("README.md", capsys)
     assert (here / "results/default/risk.png").exists()
 
 
