@@ -42,7 +42,9 @@ def split(text: str, decimal: Mark | None) -> Contents:
     cells = pd.DataFrame(dict(enumerate(map(pc.utf8_trim_whitespace, table))), dtype=TEXT)
     cells.index = pd.RangeIndex(1, len(cells) + len(ragged) + 1).difference(list(ragged))
     if ragged:
-        cells = pd.concat([cells, pd.DataFrame.from_dict(ragged, "index", TEXT)]).sort_index()
+        longest = max(map(len, ragged.values()))
+        padded = [row + [None] * (longest - len(row)) for row in ragged.values()]
+        cells = pd.concat([cells, pd.DataFrame(padded, list(ragged), dtype=TEXT)]).sort_index()
     if '"' in text and data.count(b"\n", 0, -1) >= len(cells):  # some quoted cells hold line breaks
         breaks = cells.apply(lambda column: column.str.count("\n")).sum(axis=1).astype(int)
         cells.index += (breaks.cumsum() - breaks).to_numpy()
