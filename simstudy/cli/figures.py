@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from simstudy.cli.arguments import add_jobs
 from simstudy.core.errors import InputError, suggest
-from simstudy.gallery import DATA_SOURCE, FIGURES, NEEDS_DATA
+from simstudy.gallery import DATA_SOURCE, FIGURES, IN_THE_BOOK, NEEDS_DATA
 
 if TYPE_CHECKING:
     from simstudy.engine.study import Study
@@ -123,7 +123,7 @@ def _study_files(source: str) -> list[str]:
         return list(map(str, yaml_files(path).values()))
     if not is_name or path.suffix.lower() in SUFFIXES:
         return [source]
-    numbered = [known for known, summary in FIGURES.items() if f" {source})" in summary]
+    numbered = [name for name, (_, number) in IN_THE_BOOK.items() if number == source]
     hint = f"That number is drawn by {' and '.join(numbered)}."
     hint = hint if numbered else suggest(source, [*FIGURES, *studies])
     raise InputError(f"There is no figure, study or folder {source!r}. {hint}")

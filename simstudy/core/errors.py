@@ -84,10 +84,14 @@ def within(prefix: str) -> Iterator[None]:
 
 def suggest(word: object, choices: Iterable[str]) -> str:
     """The sentences that follow a complaint about an unknown word."""
-    by_lower_case = {choice.lower(): choice for choice in choices}
-    if not by_lower_case:
+    if not (listed := list({choice.lower(): choice for choice in choices}.values())):
         return "There is nothing to choose from here."
+    shown = ", ".join(listed[:30]) + (", …" if listed[30:] else "")
+    return f"{did_you_mean(word, listed)} The choices are {shown}.".lstrip()
+
+
+def did_you_mean(word: object, choices: Iterable[str]) -> str:
+    """Return the question that names the nearest choice, or nothing if none is near."""
+    by_lower_case = {choice.lower(): choice for choice in choices}
     nearest = get_close_matches(str(word).lower(), by_lower_case, n=1, cutoff=0.5)
-    guess = f"Did you mean {by_lower_case[nearest[0]]!r}? " if nearest else ""
-    listed = list(by_lower_case.values())
-    return f"{guess}The choices are {', '.join(listed[:30])}{', …' if listed[30:] else ''}."
+    return f"Did you mean {by_lower_case[nearest[0]]!r}?" if nearest else ""

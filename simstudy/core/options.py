@@ -21,7 +21,7 @@ from typing import (
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 from pydantic_core import CoreSchema, PydanticCustomError, core_schema
 
-from simstudy.core.errors import OptionError, suggest
+from simstudy.core.errors import OptionError, did_you_mean
 
 Item = TypeVar("Item", covariant=True)
 if TYPE_CHECKING:
@@ -124,10 +124,8 @@ def _explain(error: ValidationError, value: object, hint: Any) -> str:
     )
     should = " or ".join(wanted).replace(" or be ", " or ").replace("tuple", "list")
     text = f"is {reprlib.repr(value)}, but {'each entry' if entries else 'it'} should {should}."
-    words = _literal_words(hint)
-    if words and isinstance(value, str):
-        return f"{text} {suggest(value, words).partition('The choices')[0]}".strip()
-    return text
+    guess = did_you_mean(value, _literal_words(hint)) if isinstance(value, str) else ""
+    return f"{text} {guess}".strip()
 
 
 def _literal_words(hint: Any) -> list[str]:

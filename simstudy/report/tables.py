@@ -24,6 +24,7 @@ class TableCell:
     warnings: int = 0
     rank: Rank | None = None
     is_number: bool = True
+    has_no_mean: bool = False  # whether the exact value is infinite
     numbers: tuple[float, float] = (math.nan, math.nan)  # the value and its error, unrounded
 
     @classmethod
@@ -33,7 +34,7 @@ class TableCell:
     @property
     def remark(self) -> str:
         """What follows the number and its error."""
-        marks = NO_MEAN if self.exact.endswith("inf") else ""
+        marks = NO_MEAN if self.has_no_mean else ""
         marks += f" [{self.failures}]" if self.failures else ""
         return marks + (f" [{self.warnings} warned]" if self.warnings else "")
 

@@ -107,7 +107,8 @@ def _cell(view: StudyView, row: Any, spec: TableSpec) -> TableCell:
     if not (spec.errors or error == "inf"):  # without that sign, the number would mislead
         error = ""
     counts = int(row.failures), int(row.warnings)
-    return TableCell(value, error, exact, *counts, numbers=(row.value, row.mcse))
+    has_no_mean, numbers = bool(exact) and math.isinf(row.exact), (row.value, row.mcse)
+    return TableCell(value, error, exact, *counts, has_no_mean=has_no_mean, numbers=numbers)
 
 
 def _caption(extract: Extract, spec: TableSpec) -> Label:
