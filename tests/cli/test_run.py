@@ -9,6 +9,8 @@ from simstudy.config import catalogue
 
 ONLY_FOR_MEANS = {"unshrunk", "oracle_shrinkage"}
 FOR_MEANS = {*ONLY_FOR_MEANS, "shrinkage", "stein", "james_stein", "james_stein_plus", "pretest"}
+FOR_EFFECTS = {"single_selection", "double_selection", "partialling_out", "dml"}
+FOR_EFFECTS |= {"long_regression", "oracle_controls"}
 
 
 def test_a_sweep_writes_its_table_summary_and_plot(here, capsys):
@@ -30,14 +32,18 @@ def test_every_estimator_conforms(here, name):
     kinds = ["dgp=normal_means dgp.noncentrality=4"] * (name in FOR_MEANS)
     if name not in ONLY_FOR_MEANS:
         kinds += ["dgp.p=8", "dgp.p=8 dgp.fixed_x=true dgp/noise=clustered"]
-    for number, kind in enumerate(kinds):
-        words = f"run {kind} estimator=[{name}] coefficients=[1] replications=12 plot=false -j 1"
+    kinds = [f"{kind} coefficients=[1]" for kind in kinds]
+    for number, kind in enumerate(["dgp=treatment dgp.p=8"] if name in FOR_EFFECTS else kinds):
+        words = f"run {kind} estimator=[{name}] replications=12 plot=false -j 1"
         outputs = []
         for out in f"a{number}", f"b{number}":
             assert main([*words.split(), "--out", out]) == 0
             outputs.append(pd.read_csv(here / out / "summary.csv").set_index("metric"))
         value = outputs[0].value
         assert outputs[0].equals(outputs[1]) and not outputs[0].failures.any()
+        if name in FOR_EFFECTS:
+            assert 0 < value["rmse[effect]"] < 1
+            continue
         assert 0 < value["wmse"] < 30
         assert value["bias2"] + value["variance"] == pytest.approx(value["wmse"], rel=1e-12)
 
