@@ -7,6 +7,7 @@ import numpy as np
 from simstudy.core.arrays import Vector
 
 HEAVY = 0.7  # a generalised Pareto shape. The variance ends at 0.5, but a cut there flags too much.
+FAR_OUT = 5  # the largest value over the tail's start. Short of that, no draw dominates the mean.
 
 
 class LargestValues:
@@ -31,7 +32,8 @@ class LargestValues:
             # A short tail gives a noisy shape, and ties at its start mean a score with few values.
             testable = length >= 5 and tail[1] > tail[0] * (1 + 1e-9)
             limit = max(HEAVY, 3 / math.sqrt(max(length, 1)))
-            self._verdicts[power] = bool(testable and pareto_shape(tail[1:] - tail[0]) > limit)
+            suspect = testable and tail[-1] > FAR_OUT * tail[0]
+            self._verdicts[power] = bool(suspect and pareto_shape(tail[1:] - tail[0]) > limit)
         return self._verdicts[power]
 
 

@@ -115,6 +115,14 @@ def test_a_tail_is_judged_alike_in_pieces_and_never_on_ties():
         assert tail.is_heavy(1) == heavy and not tail.is_heavy(0.25)
 
 
+def test_a_long_tail_is_not_heavy_while_every_value_is_near_the_mean():
+    excesses = stats.genpareto(1.5).ppf((np.arange(100) + 0.5) / 100)
+    for scale, heavy in (1, True), (1e-3, False):  # the largest is 61%, or 3%, of the sum
+        tail = LargestValues(100)
+        tail.add(1 + scale * excesses)
+        assert tail.is_heavy(1) == heavy
+
+
 def test_most_studies_of_leave_one_out_ridge_near_p_equal_n_are_flagged(run):
     words = "dgp.n=20 dgp.p=18 estimator=[ridge_loo] replications=200 seed=range(1,41)"
     results = run(*words.split())
