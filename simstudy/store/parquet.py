@@ -1,4 +1,4 @@
-"""A shard as a Parquet file. docs/long-runs.md describes the columns."""
+"""A shard as a Parquet file. docs/results-folder.md describes the columns."""
 
 from collections.abc import Container
 from typing import Any
