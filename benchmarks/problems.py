@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.settings import Shape
 from simstudy.core.arrays import Indices, Matrix, Vector
 from simstudy.core.draws import Sample
-from simstudy.dgp.beta import Pattern, Sparse
+from simstudy.dgp.beta import BetaPattern, Sparse
 from simstudy.dgp.regression import Regression
 from simstudy.dgp.x import AR1
 
@@ -49,7 +49,7 @@ class Problem:
 
 
 def draw_data(
-    shape: Shape, seed: int, rho: float = 0.5, beta: Pattern | None = None
+    shape: Shape, seed: int, rho: float = 0.5, beta: BetaPattern | None = None
 ) -> tuple[Matrix, Vector]:
     """Standardised AR(1) columns, and a response with five unit coefficients unless told."""
     options: dict[str, Any] = {**shape._asdict(), "x": AR1(rho)}
