@@ -8,11 +8,11 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple, Self
 
-import numpy as np
 import pandas as pd
 
 from benchmarks import commands, release, workloads
 from benchmarks.commands import Finished, our_study
+from benchmarks.replications import SAME, SAME_FOR
 from benchmarks.settings import Settings
 from benchmarks.tables import AGREE, Row, Table, duration, figure, megabytes
 from benchmarks.timing import at_most, ratios, spread, verdict
@@ -114,7 +114,10 @@ def first_run(settings: Settings) -> Iterator[Table]:
         **cells,
         **at_most("Our extra time over the release's", shares, MOST_COMPILING, settings),
         "Says so": all("compil" in run.first.output.lower() for run in ours),
-        AGREE: bool(np.allclose(ours[0].risks, theirs[0].risks, rtol=1e-9, atol=0)),
+        AGREE: all(
+            abs(risk / theirs[0].risks[which] - 1) <= SAME_FOR.get(which[1], SAME)
+            for which, risk in ours[0].risks.items()
+        ),
     }
     caption = (
         "The default study with two workers on a terminal, first with no compiled kernels and then"
@@ -126,7 +129,7 @@ def first_run(settings: Settings) -> Iterator[Table]:
 class FirstRun(NamedTuple):
     first: Finished
     later: Finished
-    risks: list[float]
+    risks: dict[tuple[int, str], float]  # by p and estimator
 
     @classmethod
     def of(cls, environment: Mapping[str, str], settings: Settings) -> Self:
@@ -138,7 +141,7 @@ class FirstRun(NamedTuple):
                 for out in ("first", "later")
             )
             summary = pd.read_csv(Path(folder, "first/summary.csv"))
-        risks = summary.query("metric == 'wmse'").sort_values("estimator").value.tolist()
+        risks = summary.query("metric == 'wmse'").set_index(["dgp.p", "estimator"]).value.to_dict()
         return cls(first, later, risks)
 
     @property

@@ -1,6 +1,7 @@
 """Splitting a sample into training rows and held-out rows."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from simstudy.solvers.compiler import in_place
 
 def rows_by_label(codes: Indices) -> list[Indices]:
     """The rows that carry each of the codes 0, 1, 2, …"""
-    ends = np.bincount(codes).cumsum().tolist()
+    ends = list(accumulate(np.bincount(codes).tolist()))
     rows = codes.astype(np.min_scalar_type(len(ends))).argsort(kind="stable")  # in linear time
     return [rows[start:stop] for start, stop in zip([0, *ends], ends, strict=False)]
 

@@ -38,11 +38,11 @@ class SparsePath:
     ) -> None:
         (n, p), Z, y = Z.shape, np.ascontiguousarray(Z), np.ascontiguousarray(y)
         self.level_per_penalty = (1 - ridge_weight) / 2
-        zy, ridge_ratio = y @ Z, float(ridge_weight / self.level_per_penalty)
+        zy, ridge_ratio = y.dot(Z), float(ridge_weight / self.level_per_penalty)
         weights = np.ones(p) if weights is None else weights
         norms = np.sqrt(squared_norms(Z.T) if gram is None else gram.diagonal())
         self._top, strongest, longest = _largest(zy, weights, norms)
-        floor = FLOOR_TOLERANCE * strongest + 8 * EPSILON * math.sqrt(y @ y)
+        floor = FLOOR_TOLERANCE * strongest + 8 * EPSILON * math.sqrt(y.dot(y))
         self.problem = Problem(
             *(n, p, Z, y, zy, weights, norms, longest, NOTHING if gram is None else gram),
             *(gram is None, centred, ridge_ratio, floor),
@@ -73,7 +73,7 @@ class SparsePath:
         if (traced := self._trace(levels, _NO_ROWS, _ONE_EMPTY_FOLD)) is None:
             return self._careful().solutions(levels, self.problem.ridge_ratio)
         (trace, used), coef = traced, np.zeros((len(levels), self.problem.p))
-        coef[:, trace.used[:used]] = trace.path[:used, : len(levels)].T
+        coef.T[trace.used[:used]] = trace.path[:used, : len(levels)]
         return coef
 
     def fold_errors(self, penalties: Vector, folds: Sequence[Indices]) -> Matrix:
@@ -82,7 +82,7 @@ class SparsePath:
         ends = np.array(list(accumulate(map(len, folds))))
         if (traced := self._trace(levels, np.concatenate(folds), ends)) is None:
             return np.array([self._careful_errors(levels, rows) for rows in folds])
-        return traced[0].errors[:, : len(levels)]
+        return traced[0].errors[:, : len(levels)].copy()
 
     def knots(self, tau: float = np.inf) -> tuple[Vector, Matrix]:
         """The Lasso's penalties and coefficients at its knots, until Σ wⱼ|βⱼ| reaches tau."""

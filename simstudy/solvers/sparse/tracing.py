@@ -1,5 +1,7 @@
 """The kernel that Python calls: a whole path on each training set, and its errors."""
 
+import threading
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -17,6 +19,7 @@ from simstudy.solvers.sparse.workspace import (
     CROWDED,
     DUAL,
     SIZE,
+    SMALL,
     SOLVED,
     TRAINING,
     USED,
@@ -45,11 +48,22 @@ class Trace(NamedTuple):
 
 
 def new_trace(levels: Vector, top: float, p: int, folds: int) -> Trace:
-    steps, (used, row_of) = len(levels), np.empty((2, p), np.int64)
+    """Memory for a path. A small problem has it only until this thread asks again."""
+    steps = len(levels)
+    is_small = p <= SMALL and steps * (p + folds) <= 2**14
+    arrays = (_reusable if is_small else _allocate)(steps, p, folds, threading.get_ident())
+    arrays[-1].fill(0)
+    return Trace(steps, levels, top, *arrays)
+
+
+def _allocate(steps: int, p: int, folds: int, thread: int) -> tuple[Matrix, ...]:
+    used, row_of = np.empty((2, p), np.int64)
     block = aligned(p + BATCH + folds, steps, zeroed=False)
-    block[p + BATCH :] = 0
     path, residuals, errors = block[:p], block[p : p + BATCH], block[p + BATCH :]
-    return Trace(steps, levels, top, used, row_of, path, np.empty((p, BATCH)), residuals, errors)
+    return used, row_of, path, np.empty((p, BATCH)), residuals, errors
+
+
+_reusable = lru_cache(maxsize=32)(_allocate)
 
 
 @in_place
