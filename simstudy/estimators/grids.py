@@ -60,7 +60,9 @@ def refined(score: Score, grid: Vector) -> Curve:
         else:
             added = np.exp(high + (low - high) * shares)
         pieces.append(score(added))
-        near.update(zip(added.tolist(), pieces[-1].values.tolist(), strict=True))
+        points = zip(added.tolist(), pieces[-1].values.tolist(), strict=True)
+        # A point that repeats the middle one, to round-off, would leave the parabola to chance.
+        near.update({at: value for at, value in points if abs(at / three[1] - 1) > 1e-12})
     return _joined(pieces)
 
 
