@@ -16,7 +16,6 @@ from simstudy.estimators.scaling import Scaled
 from simstudy.solvers.ridge_path import RidgePath
 from simstudy.solvers.smoother import residual_shares
 from simstudy.solvers.sparse.path import SparsePath
-from simstudy.solvers.spectrum import Spectrum
 
 MOST_STACKED = 300  # columns, in a wide X: stacking a ridge term under it takes p² numbers
 
@@ -56,7 +55,7 @@ class NetCandidates(LinearCandidates):
         df = np.empty(len(settings))
         for row, support in enumerate(supports):
             if row == 0 or (support != supports[row - 1]).any():
-                d = Spectrum(self.spectrum.Z[:, support], self.spectrum.centred).d
+                d = self.spectrum.d_of(support)
             df[row] = len(d) - residual_shares(d, ridge_terms[row : row + 1]).sum()
         return np.asarray(self.spectrum.n - self.spectrum.centred - df * self._gains(settings))
 

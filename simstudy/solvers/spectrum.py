@@ -59,6 +59,14 @@ class Spectrum:
         V = self._parts[2]
         return self.Z.T @ (self.U / self.d) if V is None else V
 
+    def d_of(self, chosen: Vector) -> Vector:
+        """The positive singular values of the columns that a mask chooses."""
+        if not self.wide and chosen.any():
+            squares = np.linalg.eigvalsh(self.gram[chosen][:, chosen])
+            if squares[0] > WELL_CONDITIONED * squares[-1]:
+                return np.asarray(np.sqrt(squares))
+        return Spectrum(self.Z[:, chosen], self.centred).d
+
     def along_path(self, y: Vector, penalties: Vector) -> Matrix:
         """(penalties, p): ridge coefficients of one response."""
         gains = (y @ self.U) / (self.d**2 + penalties[:, None])
