@@ -12,6 +12,7 @@ from simstudy.core.arrays import Matrix, Vector
 from simstudy.solvers.compiler import inner
 from simstudy.solvers.simd.lanes import (
     LANES,
+    SUMS,
     lane,
     load,
     minus_product,
@@ -22,7 +23,7 @@ from simstudy.solvers.simd.lanes import (
     times,
     total,
 )
-from simstudy.solvers.simd.products import copy
+from simstudy.solvers.simd.products import copy, subtract_tile
 
 
 class Factor(NamedTuple):
@@ -38,12 +39,11 @@ def factorise(factor: Factor, A: Matrix, ridge: float, size: int) -> None:
     R, reciprocals = factor.R, factor.reciprocals
     for i in range(0, size, LANES):
         for j in range(i, size, LANES):
+            subtract_tile(R, A, R, R, i, i, j)
+        for j in range(i, size, LANES):
             tile = registers(spread(0.0))
             for k in range(LANES):
-                tile[k] = load(A[i + k], j)
-            for above in range(i):
-                for k in range(LANES):
-                    tile[k] = minus_product(tile[k], spread(R[above][i + k]), load(R[above], j))
+                tile[k] = load(R[i + k], j)
             if j == i:
                 for k in range(LANES):
                     square = max(lane(tile[k], k) + ridge, factor.least[i + k])
@@ -86,12 +86,16 @@ def solve(factor: Factor, x: Vector, size: int) -> None:
     """x ← R⁻¹x."""
     R, last = factor.R, (size - 1) // LANES * LANES
     for i in range(last, -1, -LANES):
-        sums, solved = registers(spread(0.0)), registers(0.0)
-        for j in range(last, i, -LANES):
-            for k in range(LANES):
-                sums[k] = plus_product(sums[k], load(R[i + k], j), load(x, j))
+        for top in range(i + LANES - SUMS, i - 1, -SUMS):
+            sums = registers(spread(0.0))
+            for j in range(last, i, -LANES):
+                for k in range(SUMS):
+                    sums[k] = plus_product(sums[k], load(R[top + k], j), load(x, j))
+            for k in range(SUMS):
+                x[top + k] -= total(sums[k])
+        solved = registers(0.0)
         for k in range(LANES - 1, -1, -1):
-            rest = x[i + k] - total(sums[k])
+            rest = x[i + k]
             for below in range(LANES - 1, k, -1):
                 rest -= solved[below] * R[i + k][i + below]
             x[i + k] = solved[k] = rest * factor.reciprocals[i + k]

@@ -10,10 +10,12 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import models, register_model
 
-from simstudy.solvers.compiler import intrinsic
+from simstudy.solvers.compiler import HAS_AVX512, intrinsic
 from simstudy.solvers.simd.pointers import LINE
 
 LANES = LINE // 8  # of doubles
+# The running sums that fit in the registers at once. Their number changes no result.
+SUMS = LANES if HAS_AVX512 else LANES // 2
 
 
 class Lanes(types.Type):
@@ -30,22 +32,14 @@ class _LanesModel(models.PrimitiveModel):
 
 
 @intrinsic
-def lanes_of(typing: Any, x: Any) -> Any:
-    """How many of x's numbers fill the lanes."""
-    return types.intp(x), lambda context, *_: context.get_constant(types.intp, Lanes(x.dtype).count)
-
-
-@intrinsic
 def load(typing: Any, x: Any, j: Any) -> Any:
-    """x[j], x[j + 1], … Short integers come as single-precision numbers."""
+    """x[j], x[j + 1], …"""
 
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = context.get_value_type(signature.return_type)
-        stored = ir.VectorType(context.get_value_type(x.dtype), vector.count)
-        lanes = builder.load(_address(builder, arguments, stored), align=2)
-        return lanes if stored == vector else builder.sitofp(lanes, vector)
+        return builder.load(_address(builder, arguments, vector), align=4)
 
-    return Lanes(types.float32 if x.dtype == types.int16 else x.dtype)(x, types.intp), lower
+    return Lanes(x.dtype)(x, types.intp), lower
 
 
 @intrinsic
@@ -86,7 +80,24 @@ def plus_product(typing: Any, start: Any, a: Any, b: Any) -> Any:
 
 @intrinsic
 def minus_product(typing: Any, start: Any, a: Any, b: Any) -> Any:
-    return a(a, a, a), lambda _, builder, __, t: _fused(builder, t[0], builder.fneg(t[1]), t[2])
+    """start − a·b. Let a be the one that is spread: negating that would cost two more steps."""
+    return a(a, a, a), lambda _, builder, __, t: _fused(builder, t[0], t[1], builder.fneg(t[2]))
+
+
+@intrinsic
+def plus_pair_products(typing: Any, start: Any, a: Any, b: Any) -> Any:
+    """start + a₀·b₀ + a₁·b₁, where each 32-bit lane of a and b holds two 16-bit integers."""
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        count = 2 * arguments[0].type.count
+        short, long = (ir.VectorType(ir.IntType(bits), count) for bits in (16, 32))
+        products = builder.mul(
+            *(builder.sext(builder.bitcast(x, short), long) for x in arguments[1:])
+        )
+        halves = (_shuffled(builder, products, range(half, count, 2)) for half in (0, 1))
+        return builder.add(arguments[0], builder.add(*halves))
+
+    return a(a, a, a), lower
 
 
 @intrinsic

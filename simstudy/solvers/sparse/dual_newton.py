@@ -33,7 +33,7 @@ def take_over(w: Workspace, level: float) -> None:
     dual, m, count = w.dual, w.counts[TRAINING], w.counts[MEMBERS]
     find_residual(w)
     copy(w.screen.residual, dual.residual, m)
-    dot_rows(dual.c, w.screen.columns, dual.residual, 0, count, m)
+    dot_rows(dual.c, w.screen.columns, dual.residual, w.in_order, count, m)
     for i in range(m + -m % LANES):
         dual.earlier[i] = dual.residual[i] / level
     for j in range(count):
@@ -134,7 +134,7 @@ def _update_hessian(w: Workspace, count: int) -> None:
     dual, m = w.dual, w.counts[TRAINING]
     for i in range(0, m, LANES):
         for j in range(i, m, LANES):
-            subtract_tile(dual.hessian, dual.signed, dual.moved, count, i, j)
+            subtract_tile(dual.hessian, dual.hessian, dual.signed, dual.moved, count, i, j)
 
 
 @inner
@@ -167,7 +167,7 @@ def _find_step(w: Workspace, level: float, damped: float, refining: bool) -> Non
         add_multiple(step, damped - ridge, dual.residual, m)
     cholesky.solve_transposed(w.factor, step, m)
     cholesky.solve(w.factor, step, m)
-    dot_rows(dual.change, w.screen.columns, step, 0, count, m)
+    dot_rows(dual.change, w.screen.columns, step, w.in_order, count, m)
     if not refining:
         add_multiple(step, -1.0, dual.residual, m)
         add_multiple(dual.change, -1.0, dual.c, count)
@@ -194,7 +194,7 @@ def _is_optimal(w: Workspace, level: float, noise: float) -> bool:
     if np.sqrt(dot(dual.lack, dual.lack, m)) * w.problem.longest <= CLOSE * level:
         copy(dual.c, w.members.c, count)
     else:
-        dot_rows(w.members.c, w.screen.columns, w.screen.residual, 0, count, m)
+        dot_rows(w.members.c, w.screen.columns, w.screen.residual, w.in_order, count, m)
     return is_stationary(w, level, noise) and not any_violates(w, level, noise)
 
 

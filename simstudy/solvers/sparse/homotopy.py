@@ -5,7 +5,7 @@ import numpy as np
 from simstudy.solvers.compiler import inner
 from simstudy.solvers.simd import cholesky
 from simstudy.solvers.simd.lanes import LANES, any_exceeds, load, plus_product, spread, times
-from simstudy.solvers.simd.products import add_multiple, copy, dot, subtract_rows
+from simstudy.solvers.simd.products import add_multiple, copy, dot_rows, subtract_rows
 from simstudy.solvers.sparse.active_set import enter, first_to_vanish, leave
 from simstudy.solvers.sparse.workspace import CURRENT, FAR, MEMBERS, SIZE, Workspace
 
@@ -44,7 +44,7 @@ def _find_direction(w: Workspace) -> None:
     copy(active.half_direction, active.direction, size)
     cholesky.solve(w.factor, active.direction, size)
     w.counts[CURRENT] = 1
-    if 3 * size < 2 * count:
+    if 2 * size < count:
         rows = members.gram
         subtract_rows(members.rate, w.zeros, active.direction, rows, active.place, size, count)
         return
@@ -52,8 +52,11 @@ def _find_direction(w: Workspace) -> None:
     copy(w.zeros, by_place, count)
     for i in range(size):
         by_place[active.place[i]] = -active.direction[i]
+    inactive = 0
     for j in range(count):
-        members.rate[j] = 0.0 if members.is_active[j] else dot(members.gram[j], by_place, count)
+        members.rate[j], members.inactive[inactive] = 0.0, j
+        inactive += not members.is_active[j]
+    dot_rows(members.rate, members.gram, by_place, members.inactive, inactive, count)
 
 
 @inner

@@ -225,20 +225,21 @@ def _record(w: Workspace, trace: Trace, share: float, first: int, last: int) -> 
 def _add_errors(w: Workspace, trace: Trace, rows: Indices, count: int, errors: Vector) -> None:
     """The path's squared errors on these rows, which are centred as the training set is."""
     problem, totals, used, share = w.problem, w.fold.totals, w.counts[USED], 1 / w.counts[TRAINING]
+    table = trace.residuals
     for first in range(0, count, BATCH):
         height = min(BATCH, count - first)
         for i in range(height + -height % LANES):
             row = rows[first + min(i, height - 1)]
             y = problem.y[row] + share * totals[problem.p]
             for step in range(0, trace.steps, LANES):
-                store(trace.residuals[i], step, spread(y))
+                store(table[i], step, spread(y))
             for k in range(used):
                 trace.held[k][i] = problem.Z[row][trace.used[k]] + share * totals[trace.used[k]]
         for step in range(0, trace.steps, LANES):
             for i in range(0, height, LANES):
-                subtract_tile(trace.residuals, trace.held, trace.path, used, i, step)
+                subtract_tile(table, table, trace.held, trace.path, used, i, step)
             squares = load(errors, step)
             for i in range(height):
-                residuals = load(trace.residuals[i], step)
+                residuals = load(table[i], step)
                 squares = plus_product(squares, residuals, residuals)
             store(errors, step, squares)

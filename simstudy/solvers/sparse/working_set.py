@@ -6,15 +6,14 @@ from simstudy.core.arrays import Indices, Vector
 from simstudy.solvers.compiler import inner
 from simstudy.solvers.simd.lanes import LANES, any_negative, load
 from simstudy.solvers.simd.products import (
-    STREAMS,
     add_multiple,
     copy,
     dot,
     dot_pairs,
-    dot_rows,
     subtract_rows,
     subtract_tile,
 )
+from simstudy.solvers.simd.rough import cosines, rough_error
 from simstudy.solvers.sparse.workspace import (
     CHUNK,
     CURRENT,
@@ -22,14 +21,12 @@ from simstudy.solvers.sparse.workspace import (
     FAR,
     MEMBERS,
     RELATIVE_TOLERANCE,
-    ROUGH_NORM,
     SIZE,
     TRAINING,
     Workspace,
     spare_places,
 )
 
-SINGLE_EPSILON = float(np.finfo(np.float32).eps)
 NEARLY = 0.99  # a column joins if its c is set to reach this share of its bound
 EXACT_COST = 200  # testing a column exactly costs about as much as searching this many
 _spare_places = inner(spare_places)
@@ -78,7 +75,7 @@ def _start_whole(w: Workspace, rows: Indices, count: int) -> None:
         subtract_rows(members.zy, members.zy, fold.held_y, fold.held, w.in_order, height, p)
         for i in range(0, p, LANES):
             for j in range(i, p, LANES):
-                subtract_tile(gram, fold.held, fold.held, height, i, j)
+                subtract_tile(gram, gram, fold.held, fold.held, height, i, j)
     for j in range(p):
         members.c[j] = members.zy[j]
         for other in range(j):
@@ -113,10 +110,14 @@ def _seat(w: Workspace, j: int, place: int) -> None:
 
 @inner
 def _training_column(w: Workspace, j: int, out: Vector) -> None:
-    m = w.counts[TRAINING]
+    m, column = w.counts[TRAINING], w.screen.transposed[j]
+    if not w.screen.is_copied[j]:  # reading down a column of Z is slow, so the folds do it once
+        w.screen.is_copied[j] = 1.0
+        for i in range(w.problem.n):
+            column[i] = w.problem.Z[i][j]
     shift = w.fold.totals[j] / m
     for i in range(m):
-        out[i] = w.problem.Z[w.screen.rows[i]][j] + shift
+        out[i] = column[w.screen.rows[i]] + shift
     for i in range(m, m + LANES):
         out[i] = 0.0
 
@@ -144,10 +145,10 @@ def recruit(w: Workspace, level: float, ahead: float, noise: float) -> bool:
     bound, along = level * (1 + RELATIVE_TOLERANCE), dot(screen.residual, screen.reference, m)
     copy(screen.residual, screen.work, m)
     add_multiple(screen.work, -along, screen.reference, m)
-    doubt = np.sqrt(dot(screen.work, screen.work, m)) + length * _rough_error(m)
+    doubt = np.sqrt(dot(screen.work, screen.work, m)) + length * rough_error(m)
     if _count_doubtful(w, bound, along, doubt) > problem.p // EXACT_COST:
         _search(w, level, length)
-        along, doubt = length, length * _rough_error(m)
+        along, doubt = length, length * rough_error(m)
 
     for j in range(problem.p):
         c, reach = along * screen.rough_c[j], screen.reach[j]
@@ -191,13 +192,11 @@ def _search(w: Workspace, level: float, length: float) -> None:
     screen, m, p = w.screen, w.counts[TRAINING], w.problem.p
     for i in range(m):
         screen.reference[i] = screen.residual[i] * (1 / length)
-        screen.rough_residual[i] = screen.reference[i] * (1 / ROUGH_NORM)
-    rough_c, zeros = screen.rough_c, screen.rough_zeros
-    subtract_rows(rough_c, zeros, screen.rough_residual, screen.rough, screen.rows, m, p)
+    cosines(screen.rough_c, screen.rough, screen.reference, screen.rows, m, w.problem.n, p)
     if level < 0.999 * screen.passed[0]:
         per_level, screen.passed[0] = 1 / (screen.passed[0] - level), level
         for j in range(p):
-            c = length * rough_c[j]
+            c = length * screen.rough_c[j]
             screen.slopes[j], screen.earlier_c[j] = (c - screen.earlier_c[j]) * per_level, c
 
 
@@ -222,12 +221,6 @@ def _distance(
     """Column j's bound at the level `ahead`, over the c that it is set to have there."""
     c = along * w.screen.rough_c[j] + (level - ahead) * w.screen.slopes[j]
     return float(ahead * reach / (abs(c) + 1 / FAR))
-
-
-@inner
-def _rough_error(m: int) -> float:
-    """A bound on the error in the product of unit vectors: from the integers, and from the sum."""
-    return float(np.sqrt(m) / ROUGH_NORM + (m + 8) * SINGLE_EPSILON / 2)
 
 
 @inner
@@ -283,12 +276,7 @@ def _fill_in(w: Workspace, fresh: int) -> None:
             w.dual.c[place], w.dual.signs[place] = dot(columns[place], w.dual.residual, m), 0.0
             w.dual.earlier_c[place] = dot(columns[place], w.dual.earlier, m)
     if not w.counts[DUAL]:
-        together = (fresh + 1) // STREAMS * STREAMS  # each pass over the members serves several
-        screen.fresh[fresh] = screen.fresh[0]
-        for i in range(0, together, STREAMS):
-            dot_pairs(gram, columns, screen.fresh, i, count, m)
-        for i in range(together, fresh):
-            dot_rows(gram[screen.fresh[i]], columns, columns[screen.fresh[i]], 0, count, m)
+        dot_pairs(gram, columns, screen.fresh, fresh, count, m)
         for other in range(count):
             for i in range(fresh):
                 gram[other][screen.fresh[i]] = gram[screen.fresh[i]][other]

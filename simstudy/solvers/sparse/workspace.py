@@ -10,11 +10,11 @@ from simstudy.core.arrays import Indices, Matrix, Vector
 from simstudy.solvers.simd.cholesky import Factor
 from simstudy.solvers.simd.lanes import LANES
 from simstudy.solvers.simd.pointers import aligned
+from simstudy.solvers.simd.rough import Rough, rough_copy, rough_memory
 
 SOLVED, CROWDED, STUCK = 0, 1, 2  # CROWDED: the active set has outgrown its room
 RELATIVE_TOLERANCE = 1e-10  # on the conditions, as a share of the penalty
 FAR = 1e300  # added to a bound, to put it out of reach
-ROUGH_NORM = 32_000.0  # no entry of a column with this norm overflows a 16-bit integer
 CHUNK = 128  # held-out rows that are worked on at once
 SMALL = 64  # with no more columns than this, problems take turns at one workspace
 MOVED = 16  # columns that join or leave the dual Hessian at once
@@ -44,6 +44,7 @@ class Members(NamedTuple):
     """The working set. Its arrays are indexed by a member's place, and are of the training rows."""
 
     column: Indices  # in Z
+    inactive: Indices  # scratch, for a list of places
     gram: Matrix
     weights: Vector
     norms: Vector
@@ -68,13 +69,13 @@ class Active(NamedTuple):
 class Screen(NamedTuple):
     """What a working set that is not all of Z needs."""
 
-    rough: Matrix  # Z in 16-bit integers, each column scaled to ROUGH_NORM
+    rough: Rough  # a copy of Z
+    transposed: Matrix  # Z', in the rows that `is_copied` marks
+    is_copied: Vector  # 1 or 0
     columns: Matrix  # each member's column on the training rows, centred
     rows: Indices  # of the training set
     fresh: Indices  # the places that have just changed hands
-    rough_residual: Vector
     rough_c: Vector  # each column's product with `reference`, over its norm
-    rough_zeros: Vector
     earlier_c: Vector  # c / norm at the pass before
     slopes: Vector  # the rate of change of that as the level falls
     reach: Vector  # wⱼ / normⱼ, or inf for a member
@@ -153,20 +154,24 @@ def _allocate(problem: Problem, room: int) -> Workspace:
     side = max(room, n) if has_dual else room
     length = max(places, side) + LANES
     vectors = aligned(27, length)
-    counts, column, place, fresh = np.zeros((4, length + LANES), np.int64)
-    held = NOTHING if problem.screened else aligned(CHUNK, p)
+    counts, column, inactive, place, fresh = np.zeros((5, length + LANES), np.int64)
+    if problem.screened:
+        rough = rough_copy(problem.Z, problem.norms)
+        screen, held = _screen(rough, n, p, places, vectors[15], fresh), NOTHING
+    else:
+        screen, held = _NO_SCREEN, aligned(CHUNK, p)
     return Workspace(
         problem,
         room,
         counts,
-        Members(column, aligned(in_gram + LANES, in_gram), *vectors[:7]),
+        Members(column, inactive, aligned(in_gram + LANES, in_gram), *vectors[:7]),
         Active(place, *vectors[7:12]),
         Factor(aligned(side + LANES, side), *vectors[12:15]),
-        _screen(problem, places, vectors[15], fresh) if problem.screened else _NO_SCREEN,
+        screen,
         Dual(*(_dual_matrices(n) if has_dual else [NOTHING] * 3), *vectors[16:26]),
         Fold(np.empty(p + 1), held, np.empty(CHUNK)),
         zeros=vectors[26],
-        in_order=np.arange(CHUNK),
+        in_order=np.arange(max(CHUNK, places)),
     )
 
 
@@ -175,14 +180,13 @@ def _dual_matrices(n: int) -> list[Matrix]:
     return [block[2 * MOVED :], block[:MOVED], block[MOVED : 2 * MOVED]]
 
 
-def _screen(problem: Problem, places: int, gaps: Vector, fresh: Indices) -> Screen:
-    n, p = problem.n, problem.p
-    rough, scale = aligned(n, p, np.int16), ROUGH_NORM / np.maximum(problem.norms, 1e-300)
-    np.multiply(problem.Z, scale, out=rough[:, :p], casting="unsafe")
-    vectors = *aligned(3, max(n, p), np.float32), *aligned(4, p), gaps, *aligned(5, n)
-    return Screen(rough, aligned(places + LANES, n), np.empty(n, np.int64), fresh, *vectors)
+def _screen(rough: Rough, n: int, p: int, places: int, gaps: Vector, fresh: Indices) -> Screen:
+    copies = rough, np.empty((p, n)), np.zeros(p), aligned(places + LANES, n)
+    vectors = *aligned(5, p), gaps, *aligned(5, n)
+    return Screen(*copies, np.empty(n, np.int64), fresh, *vectors)
 
 
 NOTHING, _ONE = np.zeros((1, 1)), np.ones(1)
 _SMALLEST = Problem(1, 1, NOTHING, _ONE, _ONE, _ONE, _ONE, 1.0, NOTHING, True, True, 0.0, 0.0)
-_NO_SCREEN = _screen(_SMALLEST, 1, _ONE, np.zeros(1, np.int64))  # of the right types, never read
+# Of the right types, and never read.
+_NO_SCREEN = _screen(rough_memory(1, 1), 1, 1, 1, _ONE, np.zeros(1, np.int64))
