@@ -21,6 +21,7 @@ from simstudy import Results, api
 
 SIMSTUDY = (sys.executable, "-m", "simstudy")
 SAMPLING_SECONDS = 0.02
+KEEP_BYTECODE = {"PYTHONDONTWRITEBYTECODE": ""}  # as an installed package has it
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def run(
             words,
             cwd=folder,
             stdin=subprocess.DEVNULL,
-            env={**os.environ, **(environment or {})},
+            env={**os.environ, **KEEP_BYTECODE, **(environment or {})},
             stdout=log,
             stderr=log,
         ) as process:

@@ -3,6 +3,7 @@
 import argparse
 
 from simstudy.cli.arguments import add_jobs, add_out, add_study
+from simstudy.core.garbage import starting_up
 from simstudy.core.shell import command_line
 
 
@@ -24,9 +25,10 @@ The same command resumes a run that was stopped. `simstudy list` shows the choic
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    from simstudy.config import named_study
+    with starting_up():
+        from simstudy.config import named_study
 
-    study = named_study(arguments.words)
+        study = named_study(arguments.words)
     if arguments.dry_run:
         from simstudy.engine.plan import make_plan
         from simstudy.report.dry_run import outline
@@ -34,11 +36,12 @@ def execute(arguments: argparse.Namespace) -> int:
         print(outline(make_plan(study)))
         return 0
 
-    from rich.console import Console
+    with starting_up():
+        from rich.console import Console
 
-    from simstudy.api import run_and_plot
-    from simstudy.report.terminal import show
-    from simstudy.store.folder import is_unchanged
+        from simstudy.api import run_and_plot
+        from simstudy.report.terminal import show
+        from simstudy.store.folder import is_unchanged
 
     results = run_and_plot(study, arguments.out, arguments.jobs, arguments.fresh)
     show(results, Console())

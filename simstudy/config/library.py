@@ -32,6 +32,7 @@ from simstudy.core.errors import InputError, OptionError, suggest
 _ROOT, _STUDY = "_simstudy_", "_study_"
 # Hydra would spend most of its time on these settings of its own, which nothing here reads.
 _UNUSED = ("output", "launcher", "sweeper", "help", "hydra_help", "hydra_logging", "job_logging")
+_NO_CONFIGS = str(Path(__file__).absolute().parent)  # given no folder, Hydra searches the stack
 _one_at_a_time = Lock()
 
 
@@ -161,7 +162,7 @@ class Library:
             root = {"defaults": defaults, "hydra": {"searchpath": ["simstudy://"]}}
             ConfigStore.instance().store(_ROOT, root)
             try:
-                hydra.initialize(None, "simstudy", version_base="1.3")
+                hydra.initialize_config_dir(_NO_CONFIGS, "simstudy", version_base="1.3")
                 yield
             except MissingConfigException as error:
                 group, _, name = (missing := str(error.missing_cfg_file)).rpartition("/")

@@ -25,8 +25,10 @@ from simstudy.engine.activity import IDLE, SIZE, Activity, shared_memory
 TICK, SLOW = 0.05, 2.0  # seconds
 # Ctrl-C is left to the parent. It is set aside first, since the imports take a while.
 START = (
-    "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); sys.path[:] = sys.argv[5:];"
-    " from simstudy.engine.worker import serve; serve(*sys.argv[1:5])"
+    "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); sys.path[:] = sys.argv[5:]\n"
+    "from simstudy.core.garbage import starting_up\n"
+    "with starting_up(): from simstudy.engine.worker import serve\n"
+    "serve(*sys.argv[1:5])"
 )
 LIBRARIES = "OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA", "NUMEXPR"
 ENVIRONMENT = {f"{library}_NUM_THREADS": "1" for library in LIBRARIES}

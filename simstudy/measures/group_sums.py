@@ -35,7 +35,7 @@ class GroupSums:
         whole = len(errors) - len(errors) % GROUPS
         if not whole:
             return cls.of_rows(start, errors)
-        sums = errors[:whole].reshape(-1, GROUPS, errors.shape[1]).sum(axis=0)
+        sums = np.einsum("ijk->jk", errors[:whole].reshape(-1, GROUPS, errors.shape[1]))
         sums[: len(errors) - whole] += errors[whole:]
         return cls(start, sums, np.zeros(sums.shape))
 

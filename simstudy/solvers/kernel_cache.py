@@ -10,6 +10,7 @@ from typing import Any
 
 from numba.core import caching, serialize
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.runtime import rtsys
 
 LONGEST_WAIT = 120  # seconds, for another process to compile a kernel
 
@@ -57,8 +58,10 @@ class KernelCache(caching.FunctionCache):
             return compile_kernel(signature)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba would first import all that it needs to compile, which takes longer than loading.
+        rtsys.initialize(context)
         try:
-            found = super().load_overload(signature, context)
+            found = self._load_overload(signature, context)
         except Exception:  # a damaged pickle can raise anything
             found = None
         if found is not None and found.signature.args == tuple(signature):

@@ -12,16 +12,19 @@ from simstudy.measures.group_sums import GROUPS, GroupSums
 from simstudy.store.shard import Shard, Traits
 
 STATUS, MESSAGE, METRIC_FAILURE = "[status]", "[message]", "[metric failure]"
-SUMS = "[group sum]", "[group sum remainder]"
+SUMS = "[group sums]"
 TRAITS = b"simstudy"
 _TRAITS = TypeAdapter(Traits)
+# Only messages can be absent. A column that allows for that takes three times as long to write.
+_NUMBER, _TEXTS = pa.field("element", pa.float64(), nullable=False), (MESSAGE, METRIC_FAILURE)
 
 
 def encode(shard: Shard) -> Any:
     count, columns, few_values, packed = len(shard.rows), {}, [STATUS, MESSAGE], {}
     for name, values in shard.columns.items():
         if values.ndim == 2:
-            columns[name] = pa.FixedSizeListArray.from_arrays(values.ravel(), values.shape[1])
+            kind = pa.list_(_NUMBER, values.shape[1])
+            columns[name] = pa.FixedSizeListArray.from_arrays(values.ravel(), type=kind)
             packed[f"{name}.list.element"] = "lz4"  # a sparse fit is mostly zeros
         elif name != "mse" or values is not shard.columns["wmse"]:
             columns[name] = pa.array(values)
@@ -33,18 +36,21 @@ def encode(shard: Shard) -> Any:
     if shard.metric_failures:
         columns[METRIC_FAILURE] = _texts(shard.metric_failures, shard.rows)
     if shard.sums:
-        for name, sums in zip(SUMS, (shard.sums.rounded, shard.sums.remainder), strict=True):
-            offsets = np.minimum(np.arange(count + 1), len(sums)) * sums.shape[1]
-            columns[name] = pa.LargeListArray.from_arrays(offsets, sums.ravel())
-    table = pa.table(columns, metadata={TRAITS: _TRAITS.dump_json(shard.traits)})
-    remainder, sink = f"{SUMS[1]}.list.element", pa.BufferOutputStream()
+        sums = np.hstack([shard.sums.rounded, shard.sums.remainder])
+        offsets = np.full(count + 1, sums.size)
+        offsets[: len(sums)] = np.arange(len(sums)) * sums.shape[1]
+        columns[SUMS] = pa.LargeListArray.from_arrays(offsets, sums.ravel(), pa.large_list(_NUMBER))
+    fields = [pa.field(name, one.type, name in _TEXTS) for name, one in columns.items()]
+    table = pa.table(columns, pa.schema(fields, {TRAITS: _TRAITS.dump_json(shard.traits)}))
+    sink = pa.BufferOutputStream()
     with pq.ParquetWriter(
         sink,
         table.schema,
-        compression=packed | {remainder: "zstd"},  # few of its bits are in use
-        use_byte_stream_split=[remainder],
+        compression=packed | {f"{SUMS}.list.element": "zstd"},  # a remainder uses few of its bits
+        use_byte_stream_split=[f"{SUMS}.list.element"],
         use_dictionary=few_values,
         write_statistics=False,
+        write_batch_size=2**16,
     ) as writer:
         writer.write_table(table.slice(0, GROUPS))  # so that the sums can be read by themselves
         if count > GROUPS:
@@ -66,7 +72,7 @@ def decode(file: Any, rows: range, vectors: bool, only: Container[str] | None = 
     names = [
         field.name
         for field in schema
-        if field.name not in SUMS and (vectors or not pa.types.is_fixed_size_list(field.type))
+        if field.name != SUMS and (vectors or not pa.types.is_fixed_size_list(field.type))
         if only is None or field.name in only or (field.name == "wmse" and "mse" in only)
     ]
     table, shard = file.read(use_threads=False, columns=names), Shard(rows.start, rows.stop)
@@ -85,9 +91,9 @@ def decode(file: Any, rows: range, vectors: bool, only: Container[str] | None = 
             (shard.failures if failed else shard.warnings)[row] = message
     if METRIC_FAILURE in names:
         shard.metric_failures = messages(table[METRIC_FAILURE], rows)
-    if only is None and SUMS[0] in schema.names:
-        head = file.read_row_group(0, list(SUMS), use_threads=False)
-        shard.sums = GroupSums(rows.start, *(_lists(head[name]) for name in SUMS))
+    if only is None and SUMS in schema.names:
+        head = file.read_row_group(0, [SUMS], use_threads=False)
+        shard.sums = GroupSums(rows.start, *np.hsplit(_lists(head[SUMS]), 2))
     return shard
 
 
