@@ -1,5 +1,6 @@
 """Names for the array types, and the conversion of users' data into them."""
 
+import math
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -35,7 +36,7 @@ def column_names(data: Any) -> tuple[str, ...] | None:
 
 def as_matrix(data: Any, name: str, limit: float = LARGEST) -> Matrix:
     """Finite numbers in rows and columns; a flat sequence is one column."""
-    cells = _cells(data, name)
+    cells = data if type(data) is np.ndarray and data.dtype == float else _cells(data, name)
     if cells.ndim == 1:
         cells = cells[:, None]
     if cells.ndim != 2 or 0 in cells.shape:
@@ -43,7 +44,7 @@ def as_matrix(data: Any, name: str, limit: float = LARGEST) -> Matrix:
     try:
         numbers = np.ascontiguousarray(cells, dtype=float)
         # One fast pass settles it, unless the numbers are near the limit or beyond it.
-        if np.vdot(numbers, numbers) ** 0.5 < limit or np.abs(numbers).max() < limit:
+        if math.sqrt(np.vdot(numbers, numbers)) < limit or np.abs(numbers).max() < limit:
             return read_only(numbers)
     except (TypeError, ValueError):
         pass

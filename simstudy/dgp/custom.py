@@ -151,7 +151,7 @@ class CustomDGP(DGP):
 
 def _as_draw(returned: object) -> Draw:
     wanted = "It must return Draw(data, truth), or for a regression (X, y, beta)"
-    if isinstance(returned, tuple | list):
+    if isinstance(returned, (tuple, list)):
         if len(returned) not in (3, 4):
             raise InputError(f"{wanted} or (X, y, beta, Sigma), not {len(returned)} values.")
         X, y, beta, *Sigma = returned
@@ -174,7 +174,7 @@ def _data(draw: Draw, common: dict[str, Any]) -> Data:
     y = read_only(as_vector(given["y"], "y", len(X)).copy())
     d = read_only(as_vector(given["d"], "d", len(X)).copy()) if is_treatment else None
     clusters = as_codes(given["clusters"], "clusters", len(X)) if "clusters" in given else None
-    if isinstance(given, Mapping):
+    if isinstance(given, (dict, Mapping)):
         checked = {"X": X, "y": y, "d": d}
         given = {
             name: copied(value)
@@ -186,6 +186,8 @@ def _data(draw: Draw, common: dict[str, Any]) -> Data:
 
 
 def _truth(draw: Draw, data: Data, usual: Truth | None) -> Truth:
+    if usual is not None and _repeats(usual, draw, data):
+        return usual
     n, p = data.X.shape if isinstance(data, Sample) else (0, 0)
     is_regression = p > 0 and "beta" in draw.truth
     labels = usual.labels if usual else _labels(draw, is_regression)
@@ -218,6 +220,19 @@ def _truth(draw: Draw, data: Data, usual: Truth | None) -> Truth:
         labels=labels,
         treatment_shape=shape,
         no_validation=None,
+    )
+
+
+def _repeats(usual: Truth, draw: Draw, data: Data) -> bool:
+    """Whether this is the usual regression again, which spares checking its slopes."""
+    beta = draw.truth.get("beta")
+    return (
+        type(beta) is np.ndarray
+        and type(data) is Sample
+        and type(usual) is RegressionTruth
+        and (beta.dtype, beta.shape, beta.shape) == (float, usual.coef.shape, data.X.shape[1:])
+        and (len(draw.truth), draw.sigma) == (1, usual.sigma)
+        and _is_same(usual, beta, {}, _weight(draw.weight, len(beta)))
     )
 
 

@@ -60,7 +60,7 @@ def fitting_conditions(dgp: DGP, log: WarningLog, has_user_code: bool) -> Iterat
         yield
 
 
-def float_warnings() -> AbstractContextManager[Any]:
+def float_warnings() -> np.errstate:
     return np.errstate(all="warn", under="ignore")
 
 

@@ -4,9 +4,11 @@ import pickle
 import time
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
+from operator import call
 
 import numpy as np
 
@@ -29,7 +31,6 @@ FAILURES = Exception, SystemExit
 # These may be the machine's doing, so their draws are tried again in each run.
 PASSING = ImportError, OSError, MemoryError, EOFError, pickle.UnpicklingError
 USUAL = Measures()
-_UNCHANGED = nullcontext()
 
 # Once glibc has freed a block this large, it reuses smaller ones and stops mapping each afresh.
 np.empty(30 * 2**20, np.uint8)
@@ -56,6 +57,14 @@ class Work:
         return self.dgp.block_size if self.blockwise else 1
 
     @cached_property
+    def drawn_together(self) -> int:
+        """Small draws are made in runs, so that the code for each step stays in the cache.
+
+        A user's DGP and method may share a file or a global, so they always take turns.
+        """
+        return 1 if self.has_user_code else min(max(2**19 // max(self.dgp.memory(), 1), 1), 32)
+
+    @cached_property
     def has_usual_scores(self) -> bool:
         return self.measures == USUAL
 
@@ -74,7 +83,7 @@ class Fitter:
         """A strict one raises what a run would record as a failure."""
         self.work, self.activity, self._strict = work, activity or Activity(), strict
         # Only users' code changes how floating-point errors are handled.
-        self._own_float_state = float_warnings if work.has_user_code else lambda: _UNCHANGED
+        self._call = float_warnings()(call) if work.has_user_code else call
         self._log = WarningLog(work.warnings_fail)
         self._running: dict[str, tuple[Truth, Method]] = {}
         self._steps = {key: step for step, key in enumerate(work.methods, start=1)}
@@ -145,8 +154,7 @@ class Fitter:
         """Return the block that holds this replication."""
         truth, work = self.truth, self.work
         self.activity.begin(DRAWING, replication)
-        with self._own_float_state():
-            return work.dgp.draw(truth, work.seed, replication // work.dgp.block_size)
+        return self._call(work.dgp.draw, truth, work.seed, replication // work.dgp.block_size)
 
     @contextmanager
     def _conditions(self) -> Iterator[None]:
@@ -155,10 +163,24 @@ class Fitter:
 
     def _replications(self, recorders: dict[str, Recorder], wanted: range) -> Iterator[int]:
         """Yield the replication reached, at each point where the task could end."""
+        draws, whole = self._draws(recorders, wanted), self.work.step == self.work.dgp.block_size
+        while batch := list(islice(draws, self.work.drawn_together)):
+            for rows, block in batch:
+                for part in [rows] if whole or not block else map(_alone, rows):
+                    if block:
+                        one = block if part is rows else single(block, part.start)
+                        for key, recorder in recorders.items():
+                            self._fit(key, recorder, part, one)
+                    yield part.stop
+
+    def _draws(
+        self, recorders: dict[str, Recorder], wanted: range
+    ) -> Iterator[tuple[range, Block | None]]:
+        """Yield each block's rows with the block, or with None if the DGP failed."""
         size, start = self.work.dgp.block_size, wanted.start
         while start < wanted.stop:
             rows = range(start, min(start - start % size + size, wanted.stop))
-            start = rows.stop
+            start, block = rows.stop, None
             try:
                 block = self.draw(rows.start)
             except FAILURES as error:
@@ -166,26 +188,18 @@ class Fitter:
                     message = self._failure(error, recorder.shard, rows, "the DGP")
                     place = "" if isinstance(error, InputError) else "In the DGP, "  # it says so
                     recorder.shard.failures |= dict.fromkeys(rows, place + message)
-                yield rows.stop
-                continue
             if warning := self._log.take():
                 for recorder in recorders.values():
                     message = f"In the DGP, {_message(warning)}"
                     recorder.shard.warnings |= dict.fromkeys(rows, message)
-            parts = [rows] if self.work.blockwise or size == 1 else map(_alone, rows)
-            for part in parts:
-                one = block if part is rows else single(block, part.start)
-                for key, recorder in recorders.items():
-                    self._fit(key, recorder, part, one)
-                yield part.stop
+            yield rows, block
 
     def _fit(self, key: str, recorder: Recorder, rows: range, block: Block) -> None:
         shard = recorder.shard
         self.activity.begin(self._steps[key], rows.start)
         try:
-            with self._own_float_state():
-                outputs = self._method(key, block.truth).fit_block(block.data)
-                recorder.add(rows, block, outputs)
+            outputs = self._call(self._method(key, block.truth).fit_block, block.data)
+            self._call(recorder.add, rows, block, outputs)  # it may ask a model to predict
         except FAILURES as error:
             if len(block.data) == 1 or isinstance(error, RunError):
                 message = self._failure(error, shard, rows, self.work.labels[key])
@@ -214,11 +228,10 @@ class Fitter:
         for name, metric in (*risk, *self.work.measures.metrics):
             place = slice(rows.start - shard.start, rows.stop - shard.start)
             try:
-                with self._own_float_state():
-                    if metric is None:
-                        recorder.add_test_risk(block, outputs)
-                    if metric is None or (values := metric.score(block, outputs)) is None:
-                        continue
+                if metric is None:
+                    self._call(recorder.add_test_risk, block, outputs)
+                if metric is None or (values := self._call(metric.score, block, outputs)) is None:
+                    continue
                 shard.column(name)[place] = values[first : first + len(rows)]
                 problem = "the value is not finite."
             except FAILURES as error:
