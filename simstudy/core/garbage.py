@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def starting_up() -> Iterator[None]:
-    """For the imports of a process that is our own. Searching them adds a sixth to their time."""
+    """Keep the collector from searching what is imported here. Use it in our own processes only."""
     gc.disable()
     try:
         yield

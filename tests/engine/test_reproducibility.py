@@ -63,3 +63,14 @@ def test_an_unruly_method_harms_neither_the_others_nor_reproducibility(run):
     assert csv(run(estimator=both, dgp="sparse", replications=40, jobs=2)) == csv(results)
     alone = run(estimator={"ols": simstudy.OLS()}, dgp="sparse", replications=40).summary
     assert alone.equals(results.summary.query("estimator == 'ols'"))
+
+
+def test_a_users_method_runs_before_the_next_draw_is_made(run):
+    latest = {}
+
+    def dgp(rng):
+        latest["mean"] = rng.normal()
+        return simstudy.Draw({"x": np.zeros(1)}, truth={"mean": latest["mean"]})
+
+    summary = run(dgp=dgp, estimator={"peek": lambda x: latest["mean"]}, replications=70).summary
+    assert summary.query("metric == 'rmse[mean]'").value.item() == 0

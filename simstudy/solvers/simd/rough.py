@@ -1,4 +1,4 @@
-"""A matrix in 16-bit integers, whose products with a vector take an eighth of the time.
+"""A matrix in 16-bit integers, whose products with a vector are quick, and have a known error.
 
 Columns and vectors are scaled to the norm NORM, so no product overflows. The copy is laid out in
 the order in which it is read: by panels of columns, and within a panel by pairs of rows.
@@ -27,6 +27,8 @@ PANEL = SUMS * PAIRS  # columns
 
 
 class Rough(NamedTuple):
+    """The copy, and room for one product with it."""
+
     panels: Matrix
     vector: Vector  # with an entry for each row of the matrix
     pairs: Vector  # the same memory, two entries at a time
@@ -34,6 +36,7 @@ class Rough(NamedTuple):
 
 
 def rough_memory(n: int, p: int) -> Rough:
+    """Return the copy of an n × p matrix of zeros."""
     pairs, panels = -(-n // 2), -(-p // PANEL)
     vector = np.zeros(2 * pairs, np.int16)
     copy, products = aligned(panels, pairs * PANEL, np.int32), np.empty(panels * PANEL, np.int32)
@@ -41,6 +44,7 @@ def rough_memory(n: int, p: int) -> Rough:
 
 
 def rough_copy(Z: Matrix, norms: Vector) -> Rough:
+    """Return the copy of Z, whose columns have these norms."""
     rough = rough_memory(*Z.shape)
     _fill(rough.panels, Z, NORM / np.where(norms, norms, np.inf))
     return rough
@@ -54,9 +58,8 @@ def _fill(panels: Matrix, Z: Matrix, scales: Vector) -> None:
             out, scale = panels[start // PANEL, i // 2 * PANEL :], scales[start : start + PANEL]
             upper, lower = Z[i, start:], Z[min(i + 1, n - 1), start:]
             for j in range(len(scale)):
-                out[j] = (
-                    _rounded(lower[j] * scale[j]) << 16 | _rounded(upper[j] * scale[j]) & 0xFFFF
-                )
+                first, second = _rounded(upper[j] * scale[j]), _rounded(lower[j] * scale[j])
+                out[j] = (first & 0xFFFF) | (second << 16)
 
 
 @inner
