@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from copy import copy
+from copy import copy, deepcopy
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from threading import Lock
 from typing import Any, ClassVar
@@ -87,12 +87,21 @@ class Library:
         if name not in (presets := self.files(group)):
             chooser = group if place[-1] == name else dotted(place)
             raise OptionError(chooser, f"has no option {name!r}. {suggest(name, presets)}")
-        # A DGP's preset can override the estimators only if they stand before it.
-        choices = {"estimator": None, group: name}
-        with self._hydra([{key: choice} for key, choice in choices.items()]):
-            composed = OmegaConf.to_container(hydra.compose(_ROOT))
-        self.interpolates |= has_interpolation(composed)
-        return composed
+        if (group, name) not in self._known:
+            # A DGP's preset can override the estimators only if they stand before it.
+            choices = {"estimator": None, group: name}
+            with self._hydra([{key: choice} for key, choice in choices.items()]):
+                self._known[group, name] = OmegaConf.to_container(hydra.compose(_ROOT))
+        self.interpolates |= has_interpolation(self._known[group, name])
+        return deepcopy(self._known[group, name])
+
+    @cached_property
+    def _known(self) -> dict[tuple[str, str], Any]:
+        """What Hydra has composed. Studies with no presets of their own share it, as it is slow."""
+        files = [file for group in GROUPS for file in self.files(group).values()]
+        if all(CONF in file.parents for file in files):
+            return _composed_from(tuple((file, file.read_bytes()) for file in files))
+        return {}
 
     def file(self, name: str) -> Path | None:
         group, _, stem = name.removesuffix(".yaml").removesuffix(".yml").rpartition("/")
@@ -179,6 +188,11 @@ class Library:
             finally:
                 GlobalHydra.set_instance(theirs)
                 VersionBase.set_instance(base)
+
+
+@cache
+def _composed_from(files: tuple[tuple[Path, bytes], ...]) -> dict[tuple[str, str], Any]:
+    return {}
 
 
 def _package(group: str, name: str) -> Key:

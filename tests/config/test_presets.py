@@ -93,3 +93,10 @@ def test_backends():
     assert load_study().backend == Backend()
     study = load_study(None, ["backend=dask", "backend.address=tcp://127.0.0.1:8786"])
     assert study.backend == Backend(name="dask", address="tcp://127.0.0.1:8786")
+
+
+def test_a_preset_that_is_added_or_edited_between_two_studies_counts(write):
+    assert only("dgp=sparse").dgp.x.rho == 0.5
+    for rho in 0.1, 0.2:
+        write("dgp/x/ar1.yaml", f"_target_: simstudy.AR1\nrho: {rho}")
+        assert only("dgp=sparse").dgp.x.rho == rho
