@@ -113,6 +113,8 @@ class LassoCandidates(LinearCandidates):
         if penalties is None:
             knots, coef = self.path.knots()
             penalties = knots / self.unit
+            for k in range(1, len(penalties)):  # dividing can make neighbouring knots equal
+                penalties[k] = min(penalties[k], np.nextafter(penalties[k - 1], 0))
         else:
             coef = self.solve(penalties)
         weights = np.ones(self.spectrum.p) if self.weights is None else self.weights

@@ -106,6 +106,15 @@ def test_paths_and_constrained_fits_are_optimal_between_knots_too(seed):
         assert_optimal(fit.coef * scale, fit.penalty)
 
 
+def test_knots_a_last_digit_apart_stay_apart_under_weights(monkeypatch):
+    knots = np.append(1.9 - EPSILON * np.arange(40), 0)
+    assert len(set(knots / 0.9)) < len(knots)
+    monkeypatch.setattr(SparsePath, "knots", lambda _: (knots, np.zeros((len(knots), 1))))
+    penalties = Lasso(weights=[0.9]).path([0, 1, 2], [0, 1, 3]).penalties
+    assert (np.diff(penalties) < 0).all()
+    assert_allclose(penalties, knots / 0.9, rtol=1e-13)
+
+
 @pytest.mark.parametrize("seed", sorted({*range(DESIGNS), 227, 1891}))  # two with a tiny column
 def test_every_penalty_and_rule_gives_an_optimal_fit(seed):
     X, y, options, weights = design(seed)
