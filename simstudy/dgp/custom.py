@@ -174,7 +174,7 @@ def _data(draw: Draw, common: dict[str, Any]) -> Data:
     y = read_only(as_vector(given["y"], "y", len(X)).copy())
     d = read_only(as_vector(given["d"], "d", len(X)).copy()) if is_treatment else None
     clusters = as_codes(given["clusters"], "clusters", len(X)) if "clusters" in given else None
-    if isinstance(given, (dict, Mapping)):
+    if isinstance(given, Mapping):
         checked = {"X": X, "y": y, "d": d}
         given = {
             name: copied(value)

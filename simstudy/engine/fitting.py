@@ -166,11 +166,13 @@ class Fitter:
         draws, whole = self._draws(recorders, wanted), self.work.step == self.work.dgp.block_size
         while batch := list(islice(draws, self.work.drawn_together)):
             for rows, block in batch:
-                for part in [rows] if whole or not block else map(_alone, rows):
-                    if block:
-                        one = block if part is rows else single(block, part.start)
-                        for key, recorder in recorders.items():
-                            self._fit(key, recorder, part, one)
+                if block is None:
+                    yield rows.stop
+                    continue
+                for part in [rows] if whole else map(_alone, rows):
+                    one = block if whole else single(block, part.start)
+                    for key, recorder in recorders.items():
+                        self._fit(key, recorder, part, one)
                     yield part.stop
 
     def _draws(

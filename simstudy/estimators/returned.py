@@ -25,9 +25,8 @@ def as_outputs(returned: Any, data: Data, truth: Truth | None) -> Outputs:
     if truth is None:
         assert isinstance(data, Sample)
         truth = Truth(coef=np.zeros(data.X.shape[1]), vector="beta")
-    is_plain = type(returned) is np.ndarray and returned.dtype == float
-    if is_plain and returned.shape == truth.coef.shape and truth.vector:
-        return Fits(returned[None].copy())  # the usual case, and it must be quick
+    if type(returned) is np.ndarray and returned.shape == truth.coef.shape and truth.vector:
+        return Fits(_numbers(returned, "an array")[None])  # the usual case, and it must be quick
     estimands, details = truth.estimands, dict[str, Any]()
     estimates, numbers = {}, {}
     for name, value in _by_name(returned, truth).items():

@@ -42,12 +42,12 @@ def encode(shard: Shard) -> Any:
         columns[SUMS] = pa.LargeListArray.from_arrays(offsets, sums.ravel(), pa.large_list(_NUMBER))
     fields = [pa.field(name, one.type, name in _TEXTS) for name, one in columns.items()]
     table = pa.table(columns, pa.schema(fields, {TRAITS: _TRAITS.dump_json(shard.traits)}))
-    sink = pa.BufferOutputStream()
+    summed, sink = f"{SUMS}.list.element", pa.BufferOutputStream()
     with pq.ParquetWriter(
         sink,
         table.schema,
-        compression=packed | {f"{SUMS}.list.element": "zstd"},  # a remainder uses few of its bits
-        use_byte_stream_split=[f"{SUMS}.list.element"],
+        compression=packed | {summed: "zstd"},  # a remainder uses few of its bits
+        use_byte_stream_split=[summed],
         use_dictionary=few_values,
         write_statistics=False,
         write_batch_size=2**16,

@@ -48,7 +48,7 @@ def dot_rows(out: Vector, A: Matrix, x: Vector, rows: Indices, count: int, width
         for j in range(0, width, LANES):
             for k in range(SUMS):
                 sums[k] = plus_product(sums[k], load(chosen[k], j), load(x, j))
-        for k in range(SUMS - 1, -1, -1):
+        for k in range(SUMS):
             out[rows[min(i + k, count - 1)]] = total(sums[k])
 
 
